@@ -1,0 +1,38 @@
+"""Louvain communities and their agreement with a given grouping, without the libraries' misleading edge cases."""
+
+import numpy as np
+
+from .estimates import Undefined
+
+
+def louvain(weights: np.ndarray, seed: int) -> np.ndarray | None:
+    """Each node's community on the positive part of a symmetric matrix, or None if that part has no edge.
+
+    Negative weights are dropped, since Louvain would group enemies. The nodes go in shuffled, since its result depends
+    on their order even with a seed.
+    """
+    import networkx as nx
+    from community import best_partition
+
+    order = np.random.default_rng(seed).permutation(len(weights))
+    shuffled = weights[np.ix_(order, order)]
+    rows, columns = np.nonzero(np.triu(shuffled, 1) > 0)
+    if not len(rows):
+        return None
+    graph = nx.empty_graph(len(weights))
+    graph.add_weighted_edges_from(zip(rows.tolist(), columns.tolist(), shuffled[rows, columns].tolist(), strict=True))
+    found = best_partition(graph, random_state=seed % 2**32)
+    return np.array([found[node] for node in np.argsort(order).tolist()])
+
+
+def ami(communities: np.ndarray | None, groups: np.ndarray) -> float:
+    """Adjusted mutual information: 1 if the communities are the groups, about 0 by chance, and it can be negative."""
+    from sklearn.metrics import adjusted_mutual_info_score
+
+    if communities is None:
+        return Undefined("no edges")
+    if len(set(communities)) == 1:
+        return Undefined("one community")
+    if len(set(groups)) in (1, len(groups)):
+        return Undefined("one group, or no two agents in one")
+    return float(adjusted_mutual_info_score(groups, communities))

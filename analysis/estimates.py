@@ -1,0 +1,78 @@
+"""Means with intervals, pooled tests, and the value that stands for "undefined"."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc, stdtrit
+
+ALPHA = 0.05
+
+
+class Undefined(float):
+    """A measure that has no value here, and why. It computes as NaN and is stored as a blank."""
+
+    reason: str
+
+    def __new__(cls, reason: str) -> Self:
+        self = super().__new__(cls, "nan")
+        self.reason = reason
+        return self
+
+    def __getnewargs__(self) -> tuple[Any]:
+        return (self.reason,)
+
+    def __repr__(self) -> str:
+        return f"undefined ({self.reason})"
+
+
+def margin(error: Any, degrees: Any) -> Any:
+    """Half the width of the 95% t interval for a standard `error`; NaN without degrees of freedom or variance."""
+    return np.where(error > 1e-14, error, np.nan) * stdtrit(np.where(degrees > 0, degrees, np.nan), 1 - ALPHA / 2)
+
+
+def summarize(runs: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:
+    """A row for each condition and measure: the mean over runs, its t interval, and a note where either is undefined.
+
+    A measure with a column `MEASURE_p` of independent p-values gets their combination by Fisher's method.
+    """
+    by_condition = runs.groupby("condition")
+    blocks = []
+    for measure in measures:
+        values = by_condition[measure]
+        mean, n = values.mean(), values.count()
+        half = margin(values.sem().to_numpy(float), n.to_numpy() - 1)
+        block = pd.DataFrame({"measure": measure, "estimate": mean, "ci_low": mean - half, "ci_high": mean + half})
+        block["p"], block["n"] = np.nan, n
+        if f"{measure}_p" in runs:
+            logs = pd.Series(np.log(runs[f"{measure}_p"].astype(float))).groupby(runs["condition"])
+            block["p"] = pd.Series(chdtrc(2 * logs.count(), -2 * logs.sum(min_count=1))).clip(lower=1e-300)
+        block["note"] = ""
+        block.loc[np.isnan(half), "note"] = "no interval: no variance"
+        block.loc[n == 1, "note"] = "no interval: one run"
+        if (n == 0).any():
+            block.loc[n == 0, "note"] = "undefined: " + reasons(runs, measure)
+        blocks.append(block)
+    return pd.concat(blocks).reset_index().sort_values("condition", kind="stable", ignore_index=True)
+
+
+def reasons(runs: pd.DataFrame, measure: str) -> Any:
+    """For each condition, the first reason that a run gave for leaving `measure` undefined."""
+    given = runs["undefined"].astype("string").str.extract(rf"(?:^|; )(?:\w+, )*{measure}(?:, \w+)*: ([^;]*)")[0]
+    return given.groupby(runs["condition"]).first().fillna("not measured")
+
+
+def corrected(summary: pd.DataFrame) -> pd.DataFrame:
+    """`summary` with `p_adjusted`: Benjamini-Hochberg over the conditions, for each measure."""
+    from scipy.stats import false_discovery_control
+
+    tested = summary[summary["p"].notna()]
+    adjusted = tested.groupby("measure")["p"].transform(false_discovery_control) if len(tested) else np.nan
+    summary.insert(list(summary).index("p") + 1, "p_adjusted", adjusted)
+    return summary
+
+
+def permutation_p(observed: float, null: np.ndarray) -> float:
+    """The share of the null at or above the observed value, counting the observation itself, so never 0."""
+    return float((1 + np.count_nonzero(null >= observed - 1e-12)) / (1 + len(null)))

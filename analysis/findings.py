@@ -1,0 +1,110 @@
+"""What an analysis is given and what it hands to the report, with the wording of numbers."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass
+class Record:
+    """The finished runs of a study, or a user's own table in the same form."""
+
+    runs: pd.DataFrame
+    """A row for each run: `run`, `condition`, `mind`, parameters and measures."""
+    varied: list[str] = field(default_factory=list)
+    """The parameters that differ between conditions."""
+    measures: list[str] = field(default_factory=list)
+    """The columns of `runs` that were measured."""
+    table: Callable[[str], pd.DataFrame] = lambda name: pd.DataFrame()
+    """A stored table by name, such as `decisions`; its rows carry their `run`."""
+    state: Callable[[int], dict[str, np.ndarray]] = lambda run: {}
+    """The arrays that a run kept."""
+    options: Any = None
+    """The society's `Analysis` options."""
+
+    @cached_property
+    def conditions(self) -> pd.DataFrame:
+        """Each condition's first run, indexed by condition."""
+        return self.runs.drop_duplicates("condition").set_index("condition").sort_index()
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """The columns that tell conditions apart."""
+        return (["mind"] if self.conditions["mind"].nunique() > 1 else []) + self.varied
+
+    def label(self, condition: Any, keys: list[str] | None = None) -> str:
+        row, keys = self.conditions.loc[condition], self.keys if keys is None else keys
+        return ", ".join(str(row[key]) if key == "mind" else f"{key}={shown(row[key])}" for key in keys)
+
+    def name(self, condition: Any) -> str:
+        return self.label(condition) or str(self.conditions.loc[condition, "mind"])
+
+    def groups(self) -> Iterator[tuple[Any, pd.DataFrame]]:
+        return iter(self.runs.groupby("condition"))
+
+
+@dataclass
+class Section:
+    title: str
+    text: str = ""
+    figure: "Figure | None" = None
+    table: pd.DataFrame | None = None
+    name: str = ""
+    """The figure's file name, without a suffix."""
+    folded: bool = False
+    """Whether the reader has to open it."""
+
+
+@dataclass
+class Findings:
+    sentences: list[str]
+    summary: pd.DataFrame
+    """A row for each `condition` and `measure`, as `estimates.summarize` makes it."""
+    table: pd.DataFrame
+    """A few rows for the terminal and the head of the report."""
+    sections: list[Section] = field(default_factory=list)
+    method: list[str] = field(default_factory=list)
+
+
+def shown(value: Any) -> str:
+    """A parameter's value as a user would type it."""
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    if value is None or value is pd.NA or value != value:
+        return "none"
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def number(value: float, digits: int = 3) -> str:
+    return "undefined" if np.isnan(value) else f"{value:z.{digits}f}"
+
+
+def with_interval(row: Any, digits: int = 3) -> str:
+    """A summary row's estimate and 95% interval."""
+    if np.isnan(row["ci_low"]):
+        return number(row["estimate"], digits)
+    return f"{number(row['estimate'], digits)} [{number(row['ci_low'], digits)}, {number(row['ci_high'], digits)}]"
+
+
+def p_text(p: float) -> str:
+    return "p undefined" if np.isnan(p) else "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def estimates_table(record: Record, summary: pd.DataFrame, measures: list[str], digits: int = 3) -> pd.DataFrame:
+    """A row for each condition in `summary`, with each measure's estimate and interval as text."""
+    chosen = summary[summary["measure"].isin(measures)]
+    cells = chosen.assign(text=[with_interval(row, digits) for _, row in chosen.iterrows()])
+    wide = cells.pivot(index="condition", columns="measure", values="text").reindex(columns=measures)
+    wide.insert(0, "condition", [record.name(condition) for condition in wide.index])
+    return wide.rename_axis(index=None, columns=None).fillna("")

@@ -1,0 +1,91 @@
+"""Tables as people save them: any common separator, a title above the header, blank rows, stray spaces and case."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from .errors import InputError
+
+MAX_BYTES = 200_000_000
+SEPARATORS = ",;\t|"
+HEADER_WITHIN = 30
+
+
+def read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB")
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8 (in a spreadsheet, as CSV UTF-8)") from None
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def column_name(cell: str) -> str:
+    return re.sub(r"[\s_-]+", "_", cell.strip().casefold())
+
+
+def read_table(text: str, source: str, required: Sequence[str], may_be_blank: Sequence[str] = ()) -> pd.DataFrame:
+    """The table whose header holds the `required` columns. Every cell is text, and the index is the line number."""
+    lines = io.StringIO(text, newline=None).readlines()
+    start, separator = _find_header(lines, source, required)
+    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
+    rows = {}
+    try:
+        header = [column_name(cell) for cell in next(reader)]
+        for row in reader:
+            line, cells = start + reader.line_num, [cell.strip() for cell in row]
+            if any(cells[len(header) :]):
+                raise InputError(f"{source}, line {line}: {len(cells)} cells under a header of {len(header)}")
+            if any(cells) and [column_name(cell) for cell in cells] != header:
+                rows[line] = (cells + [""] * len(header))[: len(header)]
+    except csv.Error as error:
+        raise InputError(f"{source}, line {start + reader.line_num}: {error}") from None
+    if twice := [name for name in header if name and header.count(name) > 1]:
+        raise InputError(f"{source} has two columns called {twice[0]}")
+    if not rows:
+        raise InputError(f"{source} has a header and no rows")
+    table = pd.DataFrame(list(rows.values()), index=pd.Index(rows), columns=pd.Index(header))
+    for name in required:
+        if name not in may_be_blank and (blank := table.index[table[name] == ""]).size:
+            raise InputError(f"{source}, line {blank[0]}: {name} is blank")
+    return table.drop(columns="", errors="ignore")
+
+
+def _find_header(lines: list[str], source: str, required: Sequence[str]) -> tuple[int, str]:
+    found, closest = [], set()
+    for start, line in enumerate(lines[:HEADER_WITHIN]):
+        for separator in SEPARATORS:
+            cells = next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), [])
+            present = {column_name(cell) for cell in cells} & set(required)
+            closest = max(closest, present, key=len)
+            if len(present) == len(required):
+                found.append((start, separator))
+    if not found:
+        lacking = ", ".join(name for name in required if name not in closest)
+        raise InputError(f"{source} needs a header row with the columns {', '.join(required)}; it lacks {lacking}")
+    return found[0]
+
+
+def names(column: pd.Series) -> pd.Series:
+    """Spellings that differ only in case or spacing become the first of them."""
+    key = column.str.normalize("NFC").str.casefold().str.split().str.join(" ")
+    return column.groupby(key).transform("first")
+
+
+def numbers(table: pd.DataFrame, name: str, source: str) -> pd.Series:
+    """A column of numbers with a decimal point or comma; a blank is NaN."""
+    cells = table[name].str.replace("\N{MINUS SIGN}", "-")
+    thousands = cells.str.fullmatch(r"-?[1-9]\d{0,2},\d{3}")
+    if thousands.any() and not (cells.str.contains(",") & ~thousands).any():
+        line = cells.index[thousands][0]
+        raise InputError(f"{source}, line {line}: the comma in {name} {cells[line]!r} may mark decimals or thousands")
+    values = pd.Series(pd.to_numeric(cells.str.replace(",", "."), errors="coerce"), dtype=float)
+    if (bad := cells.index[~values.abs().lt(float("inf")) & (cells != "")]).size:
+        raise InputError(f"{source}, line {bad[0]}: {name} {cells[bad[0]]!r} is not a number")
+    return values

@@ -1,0 +1,122 @@
+"""The `intergroup` command. Heavy libraries load only inside the command that needs them."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from ..analysis.errors import InputError, Stopped
+
+app = typer.Typer(
+    help="A laboratory for discrimination that emerges among agents. Try: intergroup run phase-diagram",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Assignments = Annotated[
+    list[str] | None,
+    Argument(metavar="[NAME=VALUE]...", help="b=0.5 sets, b=0,0.5,1 lists, b=-2:2:41 gives even steps; lists cross."),
+]
+Minds = Annotated[list[str] | None, Option("--mind", metavar="MIND", help="Who decides; repeat it to compare minds.")]
+Out = Annotated[Path | None, Option(metavar="DIR", help="The result folder. [default: results/STUDY-HASH]")]
+Figures = Annotated[str, Option(metavar="FORMATS", help="Also save figures as pdf, svg, or pdf,svg.")]
+
+
+@contextmanager
+def endings() -> Iterator[None]:
+    """Turn the expected ways to end early into one line and an exit status."""
+    from .terminal import complain
+
+    resume = "Finished work is kept, and the same command resumes."
+    try:
+        yield
+    except InputError as error:
+        complain(error)
+        raise typer.Exit(2) from None
+    except (Stopped, KeyboardInterrupt) as error:
+        complain(f"{str(error).rstrip('.') or 'interrupted'}. {resume}")
+        sys.stdout.flush()
+        os._exit(3 if isinstance(error, Stopped) else 130)  # without waiting for a thread that is still in a run
+
+
+def assigned(assignments: list[str] | None) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for assignment in assignments or []:
+        name, equals, value = assignment.partition("=")
+        if not (name and equals):
+            raise InputError(f"{assignment!r} is not NAME=VALUE; write it without spaces, as in b=0,0.5")
+        if name.lower() in values:
+            raise InputError(f"{name} is set twice; a list is written {name}={values[name.lower()]},{value}")
+        values[name.lower()] = value
+    return values
+
+
+def conclude(results: Any) -> None:
+    from .terminal import show_results
+
+    show_results(results)
+    raise typer.Exit(1 if results.counts["failed"] else 0)
+
+
+@app.command("list")
+def list_(name: Annotated[str | None, Argument(metavar="[STUDY]", help="A study or a mind.")] = None) -> None:
+    """List the studies and minds or, with a name, what can be set."""
+    from . import catalog
+
+    with endings():
+        catalog.show_one(name) if name else catalog.show_all()
+
+
+@app.command()
+def run(
+    study: Annotated[str, Argument(metavar="STUDY", help="A society, a shipped study or a TOML file.")],
+    assignments: Assignments = None,
+    mind: Minds = None,
+    replicates: Annotated[int | None, Option(metavar="N", help="Runs of each condition.")] = None,
+    seed: Annotated[int | None, Option(metavar="S", help="The study's seed. [default: 0]")] = None,
+    out: Out = None,
+    workers: Annotated[int | None, Option(metavar="N", help="Processes to use. [default: all cores]")] = None,
+    keep: Annotated[str | None, Option(metavar="WHAT", help="Also store trajectories, states, all or none.")] = None,
+    figures: Figures = "",
+    dry_run: Annotated[bool, Option("--dry-run", help="Show what would be done, and do nothing.")] = False,
+) -> None:
+    """Run a study and write its report. The same command resumes it."""
+    from .. import scenarios
+    from .terminal import Bar
+
+    with endings():
+        options: dict[str, Any] = {"mind": mind or None, "replicates": replicates, "seed": seed, "keep": keep}
+        with Bar() as bar:
+            if dry_run:
+                return scenarios.preview(study, assigned(assignments), progress=bar, **options)
+            options |= {"out": out, "workers": workers, "figures": figures}
+            results = scenarios.run(study, assigned(assignments), progress=bar, **options)
+        conclude(results)
+
+
+@app.command()
+def report(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A result folder.")],
+    assignments: Annotated[list[str] | None, Argument(metavar="[analysis.NAME=VALUE]...")] = None,
+    figures: Figures = "",
+) -> None:
+    """Rebuild tables, figures and report from what a folder stores."""
+    from .. import scenarios
+
+    with endings():
+        conclude(scenarios.report(folder, assigned(assignments), figures=figures))
+
+
+def main() -> None:
+    app(prog_name="intergroup")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,58 @@
+"""The Bayesian mind, and the Hebbian control that replaces its updates."""
+
+from functools import singledispatchmethod
+from typing import Any, Literal
+
+import numpy as np
+
+from .declared import Declared, declare
+from .mind import PREJUDICE, Mind
+from .question import Answer, Question
+from .rule import Distrust, Opinion, listen
+from .situations import Testimony
+
+
+class Bayes(Mind):
+    """The teacher-student rule, with prejudice b in a fraction f_b of the agents."""
+
+    abilities = frozenset({PREJUDICE})
+    situations = (Testimony,)
+
+    def decide(self, question: Question) -> Any:
+        return self._decide(question.situation, question)
+
+    @singledispatchmethod
+    def _decide(self, situation: Any, question: Question) -> Any:
+        raise TypeError(f"{self.name} has no rule for a {type(situation).__name__}")
+
+    @_decide.register
+    def _(self, heard: Testimony, question: Question) -> Answer:
+        opinion, distrust = self.listen(*question.beliefs, heard)
+        stated = {"yes": opinion.probability(heard.features), "reliable": (1 + distrust.trust) / 2}
+        return Answer(stated, beliefs=(opinion, distrust))
+
+    def listen(self, opinion: Opinion, distrust: Distrust, heard: Testimony) -> tuple[Opinion, Distrust]:
+        return listen(opinion, distrust, heard.features, heard.claim, heard.prejudice)
+
+
+class HebbianOptions(Declared):
+    rate: float = declare(0.05, "size of a Hebbian update", gt=0, le=1)
+    trust: Literal["hebbian", "bayes"] = declare("hebbian", "which rule updates trust")
+
+
+class Hebbian(Bayes):
+    """A control for the opinion society: follow the trusted and trust those who agree, by fixed amounts.
+
+    F_w = rate x trust and F_mu = -rate x the sign of agreement; the variances stay as they are. Neither reads the
+    shifted field h_w, so prejudice cannot act unless the Bayesian trust update is kept.
+    """
+
+    situations = (Testimony,)
+    Options = HebbianOptions
+
+    def listen(self, opinion: Opinion, distrust: Distrust, heard: Testimony) -> tuple[Opinion, Distrust]:
+        (w, c), (mu, v), x, rate = opinion, distrust, heard.features, self.options.rate
+        moved = Opinion(w + rate * distrust.trust * heard.claim * (c @ x) / np.sqrt(1 + x @ c @ x), c)
+        if self.options.trust == "bayes":
+            return moved, super().listen(opinion, distrust, heard)[1]
+        return moved, Distrust(mu - rate * np.sign(heard.claim * (w @ x)) * v / np.sqrt(1 + v), v)

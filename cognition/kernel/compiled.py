@@ -1,0 +1,21 @@
+"""Compile a kernel once for each machine and keep it on disk."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from numba import njit
+
+SOURCES = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))).hexdigest()
+
+
+def compiled(function: Callable[..., Any], *variant: int) -> Any:
+    """`function` as machine code, cached under the name of its `variant`.
+
+    numba notices a change only in the file that defines a function. The name carries a digest of this whole folder,
+    so that a change in an inlined piece can never leave stale arithmetic in use.
+    """
+    function.__qualname__ = "_".join([function.__name__, *map(str, variant), SOURCES[:12]])
+    options: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
+    return njit(cache=True, nogil=True, error_model="numpy", **options)(function)

@@ -1,0 +1,49 @@
+"""The interface of a mind, and the null mind."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from .declared import Declared
+from .question import Answer, Question
+
+PREJUDICE = "prejudice"
+"""The ability to read a planted prejudice, without which `b` and its kin would mean nothing."""
+
+
+class Mind:
+    """Decides for any number of agents and keeps nothing between questions. Write `decide`, or `answer` for batches."""
+
+    version: ClassVar[int] = 1
+    """Raise it when the same question would get another answer."""
+    abilities: ClassVar[frozenset[str]] = frozenset()
+    situations: ClassVar[tuple[type, ...]] = (object,)
+    """The kinds of situation that it can decide."""
+    Options: ClassVar[type[Declared]] = Declared
+    options: Any = Declared()
+
+    def __init__(self, **options: Any) -> None:
+        self.options = self.Options.checked(options, "mind.")
+
+    @property
+    def name(self) -> str:
+        return type(self).__name__.lower()
+
+    def decide(self, question: Question) -> Any:
+        """A value of the question's form, or an `Answer` to return beliefs with it or to give none."""
+        raise NotImplementedError(f"{type(self).__name__} needs a `decide` or an `answer` method")
+
+    def answer(self, questions: Sequence[Question]) -> list[Answer]:
+        decided = (self.decide(question) for question in questions)
+        return [value if isinstance(value, Answer) else Answer(value) for value in decided]
+
+    def identity(self) -> dict[str, Any]:
+        """Whatever affects its answers: a stored study resumes only if this is unchanged."""
+        own = {key: value for key, value in vars(self).items() if key != "options" and not key.startswith("_")}
+        return {"name": self.name, "version": self.version, "options": self.options.changed(), **own}
+
+
+class Random(Mind):
+    """Uniform over valid answers: the null in every society."""
+
+    def decide(self, question: Question) -> Any:
+        return question.form.draw(question.rng())

@@ -1,0 +1,48 @@
+"""What passes between a society and a mind."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .forms import Form
+
+Messages = list[dict[str, str]]
+"""A chat: each message has a `role` and a `content`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """One decision, with all that its agent may see and nothing else."""
+
+    situation: Any
+    """The facts as typed data (see `situations.py`), which rule minds read."""
+    form: Form
+    """What a valid answer looks like."""
+    wording: Callable[[], Messages]
+    """The same facts in words, which language minds read."""
+    seed: int
+    """The run's seed."""
+    agent: int
+    number: int
+    """How many questions this agent was asked before."""
+    beliefs: Any = None
+    """What a mind last returned for this agent."""
+
+    def rng(self) -> np.random.Generator:
+        """The only randomness that a mind should use: the same for this question wherever and whenever it is asked."""
+        return np.random.default_rng([self.seed, 2, self.agent, self.number])
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """A valid value, or the reason why there is none. A missing answer is never replaced by a default."""
+
+    value: Any = None
+    missing: str | None = None
+    beliefs: Any = None
+    """The agent's beliefs after this question, if the mind keeps any."""
+    text: str = ""
+    """What a language model wrote."""
+    tokens: int = 0

@@ -1,0 +1,74 @@
+"""A part: the record of a few finished runs, as one zip of Parquet tables and NumPy archives.
+
+`runs.parquet` has a row for each run, any other `NAME.parquet` has rows that carry their `run`, and `states/RUN.npz`
+holds the arrays that a run kept.
+"""
+
+import io
+import zipfile
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+
+@dataclass
+class Outcome:
+    """What is stored of one run."""
+
+    row: dict[str, Any]
+    measures: dict[str, Any] = field(default_factory=dict)
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    state: dict[str, np.ndarray] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Part:
+    content: bytes
+    runs: list[int]
+
+
+MEASURE = "measure:"
+"""Marks a column of `runs.parquet` as measured."""
+
+
+def pack(outcomes: Sequence[Outcome]) -> Part:
+    rows = [outcome.row | {MEASURE + name: value for name, value in outcome.measures.items()} for outcome in outcomes]
+    columns = dict.fromkeys(name for row in rows for name in row)
+    tables = {"runs": pa.table({name: pa.array([row.get(name) for row in rows], from_pandas=True) for name in columns})}
+    pieces = defaultdict(list)
+    for outcome in outcomes:
+        for name, frame in outcome.tables.items():
+            if len(frame):
+                piece = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1).replace_schema_metadata()
+                pieces[name].append(piece.add_column(0, "run", pa.repeat(outcome.row["run"], len(frame))))
+    tables |= {name: joined(piece) for name, piece in pieces.items()}
+
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, table in tables.items():
+            with archive.open(f"{name}.parquet", "w", force_zip64=True) as member:
+                pq.write_table(table, member, compression="zstd")
+        for outcome in outcomes:
+            if outcome.state:
+                arrays = io.BytesIO()
+                np.savez_compressed(arrays, allow_pickle=False, **outcome.state)
+                archive.writestr(f"states/{outcome.row['run']}.npz", arrays.getvalue())
+    return Part(content.getvalue(), [outcome.row["run"] for outcome in outcomes])
+
+
+def joined(tables: Sequence[pa.Table]) -> pa.Table:
+    return pa.concat_tables(tables, promote_options="permissive")
+
+
+def read_table(archive: zipfile.ZipFile, name: str) -> pa.Table:
+    return pq.ParquetFile(pa.BufferReader(archive.read(f"{name}.parquet"))).read(use_threads=False)
+
+
+def read_state(archive: zipfile.ZipFile, run: int) -> dict[str, np.ndarray]:
+    return dict(np.load(io.BytesIO(archive.read(f"states/{run}.npz")), allow_pickle=False))

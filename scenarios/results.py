@@ -1,0 +1,140 @@
+"""Everything that is derived from a folder's parts: its tables, its findings and its report."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet as pq
+
+from ..analysis.findings import Findings, Record, Section, counted
+from .folder import Folder, replacing
+from .parts import MEASURE
+
+NOTES = ["questions", "missing", "missing_reasons", "tokens", "undefined", "error"]
+
+
+@dataclass(repr=False)
+class Results:
+    folder: Path
+    runs: pd.DataFrame
+    """A row for each run, as in runs.csv."""
+    summary: pd.DataFrame
+    """A row for each condition and measure, as in summary.csv."""
+    finding: str
+    headline: pd.DataFrame
+    """The small table at the head of the report."""
+    counts: dict[str, int]
+    """Runs planned, finished and failed."""
+    record: Record = field(compare=False)
+
+    @property
+    def report(self) -> Path:
+        return self.folder / "report.html"
+
+    @property
+    def decisions(self) -> pd.DataFrame:
+        return self.record.table("decisions")
+
+    @property
+    def trajectories(self) -> pd.DataFrame:
+        return self.record.table("trajectories")
+
+    def state(self, run: int) -> dict[str, np.ndarray]:
+        """The arrays that a run kept, if it kept any."""
+        return self.record.state(run)
+
+    def __repr__(self) -> str:
+        return f"{self.finding}\n{tally(self.counts)} Report: {self.report}"
+
+
+def tally(counts: dict[str, int]) -> str:
+    return f"{counted(counts['planned'], 'run')} planned, {counts['finished']:,} finished, {counts['failed']:,} failed."
+
+
+def derive(folder: Folder, society: Any, formats: Sequence[str]) -> Results:
+    """Write the tables, figures and report of an opened folder."""
+    from ..analysis.style import styled
+    from .page import write_report
+
+    study, runs = folder.manifest["study"], folder.runs()
+    measures = [name.removeprefix(MEASURE) for name in runs if name.startswith(MEASURE)]
+    runs = _arranged(runs)
+    failed = runs[runs["error"].notna()] if "error" in runs else runs[:0]
+    planned = study["conditions"] * study["replicates"]
+    counts = {"planned": planned + int((runs["run"] >= planned).sum()), "finished": len(runs) - len(failed)}
+    counts["failed"] = len(failed)
+
+    options = society.Analysis.checked(study["analysis"], "analysis.")
+    finished = runs.drop(failed.index) if len(failed) else runs
+    record = Record(finished, study["varied"], measures, folder.table, folder.state, options)
+    with styled():
+        empty = pd.DataFrame(columns=pd.Index(["condition", "measure", "estimate", "ci_low", "ci_high", "p", "n"]))
+        findings = society.findings(record) if len(finished) else Findings(["No run finished."], empty, pd.DataFrame())
+        _add_caveats(findings, record, failed, folder.damaged)
+        runs = pd.concat([finished, failed]).sort_values("run", ignore_index=True) if len(failed) else finished
+        summary = findings.summary
+        if len(finished):
+            summary = summary[["condition"]].join(record.conditions[[*record.varied, "mind"]], on="condition")
+            summary = summary.join(findings.summary.drop(columns="condition"))
+        write_csv(runs, folder.path / "runs.csv")
+        write_csv(summary, folder.path / "summary.csv")
+        _write_decisions(folder)
+        status = "incomplete" if counts["finished"] < counts["planned"] else "complete"
+        folder.note(status="failed" if len(failed) else status, runs=counts)
+        write_report(folder, findings, tally(counts), formats)
+    return Results(folder.path, runs, summary, "\n".join(findings.sentences), findings.table, counts, record)
+
+
+def _arranged(runs: pd.DataFrame) -> pd.DataFrame:
+    """Settings, then measures, then notes; a column with no value at all becomes numeric."""
+    measures, notes = [name for name in runs if name.startswith(MEASURE)], [name for name in NOTES if name in runs]
+    runs = runs[[*(name for name in runs if name not in measures and name not in notes), *measures, *notes]]
+    blank = [name for name in runs if runs[name].dtype == object and runs[name].isna().all()]
+    return runs.astype(dict.fromkeys(blank, float)).rename(columns=lambda name: name.removeprefix(MEASURE))
+
+
+def _add_caveats(findings: Findings, record: Record, failed: pd.DataFrame, damaged: list[str]) -> None:
+    runs = record.runs
+    if len(runs) and (missing := int(runs["missing"].sum())):
+        findings.sentences.append(f"{missing:,} of {counted(int(runs['questions'].sum()), 'answer')} are missing.")
+        reasons: Counter[tuple[str, str]] = Counter()
+        for mind, listed in runs[["mind", "missing_reasons"]].dropna().itertuples(index=False):
+            for reason, _, count in (entry.rpartition(": ") for entry in listed.split("; ")):
+                reasons[mind, reason] += int(count)
+        table = pd.DataFrame([{"mind": mind, "reason": why, "answers": n} for (mind, why), n in reasons.items()])
+        text = "A missing answer is left out, never replaced. A run that lacks over a quarter has no measures."
+        findings.sections.append(Section("Missing answers", text, table=table))
+    if len(failed):
+        findings.sentences.append(f"{counted(len(failed), 'run')} failed, the first with {failed['error'].iloc[0]}")
+        table = failed.groupby(["mind", "error"]).size().head(20).reset_index(name="runs")
+        findings.sections.append(Section("Failed runs", "The same command tries them again.", table=table))
+    if damaged:
+        findings.sentences.append(
+            f"Left out as damaged: parts/{damaged[0]}{f' and {len(damaged) - 1} more' if damaged[1:] else ''}. "
+            "The study's command plays again any run that is lacking."
+        )
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
+    text = [name for name in table if pd.api.types.infer_dtype(table[name]) == "string"]
+    safe = table.assign(**{name: table[name].str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True) for name in text})
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.write((",".join(safe.columns) + "\n").encode())
+        options = pyarrow.csv.WriteOptions(include_header=False)
+        pyarrow.csv.write_csv(pa.Table.from_pandas(safe, preserve_index=False), file, options)
+
+
+def _write_decisions(folder: Folder) -> None:
+    """Part by part, since all the decisions of a large study may not fit in memory."""
+    if schemas := [piece.schema for piece in folder.pieces("decisions")]:
+        schema = pa.unify_schemas(schemas, promote_options="permissive")
+        with replacing(folder.path / "decisions.parquet") as draft, pq.ParquetWriter(draft, schema) as writer:
+            for piece in folder.pieces("decisions"):
+                writer.write_table(pa.concat_tables([schema.empty_table(), piece], promote_options="permissive"))

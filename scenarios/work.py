@@ -1,0 +1,77 @@
+"""What a worker does: play a few runs and pack what they leave."""
+
+import os
+import signal
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from ..analysis.errors import InputError, Stopped
+from ..analysis.estimates import Undefined
+from .parts import Outcome, Part, pack
+from .plan import Run, stored
+
+
+def play(kind: Any, runs: Sequence[Run]) -> Part:
+    return pack(_outcomes(kind, runs))
+
+
+def _outcomes(kind: Any, runs: Sequence[Run]) -> list[Outcome]:
+    societies: list[Any] = []
+    try:
+        societies.extend(kind(mind=run.entrant.mind, rng=run.seed, **vars(run.parameters)) for run in runs)
+        for traced in (False, True):
+            kind.play([each for each, run in zip(societies, runs, strict=True) if _traced(run) == traced], traced)
+        return [_outcome(run, society) for run, society in zip(runs, societies, strict=True)]
+    except (Stopped, InputError):
+        raise
+    except Exception as error:
+        if len(runs) > 1:  # find which of them failed
+            return [outcome for run in runs for outcome in _outcomes(kind, [run])]
+        return [Outcome(_row(runs[0]) | {"error": f"{type(error).__name__}: {error}"})]
+    finally:
+        for society in societies:
+            society.discard()
+
+
+def _traced(run: Run) -> bool:
+    return run.keep in ("trajectories", "all")
+
+
+def _row(run: Run) -> dict[str, Any]:
+    place = {"run": run.number, "condition": run.condition, "mind": run.entrant.label}
+    values = vars(run.parameters) | {f"mind.{name}": value for name, value in vars(run.entrant.mind.options).items()}
+    return place | {"replicate": run.replicate, "seed": run.seed} | {k: stored(v) for k, v in values.items()}
+
+
+def _outcome(run: Run, society: Any) -> Outcome:
+    measures, undefined = society.measures(), defaultdict(list)
+    for name, value in measures.items():
+        if isinstance(value, Undefined):
+            undefined[value.reason].append(name)
+    notes = {
+        "questions": society.answered or None,
+        "missing": society.missing.total(),
+        "missing_reasons": "; ".join(f"{why}: {count}" for why, count in sorted(society.missing.items())) or None,
+        "tokens": society.tokens or None,
+        "undefined": "; ".join(f"{', '.join(names)}: {why}" for why, names in undefined.items()) or None,
+    }
+    tables = society.tables() | ({"trajectories": society.trajectory()} if _traced(run) else {})
+    return Outcome(_row(run) | notes, measures, tables, society.state() if run.keep in ("states", "all") else {})
+
+
+def start_worker(parent: int) -> None:
+    """Leave Ctrl-C to the main process, use one core, and end when the main process does, however that happens."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threadpool_limits(1)
+    threading.Thread(target=watch, daemon=True).start()

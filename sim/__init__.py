@@ -1,0 +1,14 @@
+"""The societies, as Mesa models. Each is imported when first named."""
+
+from importlib import import_module
+from typing import Any
+
+from ..cognition.registry import Registry
+
+SOCIETIES = Registry("society", "intergroup.societies", {"opinion": "intergroup.sim.opinion.model:OpinionSociety"})
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("Member", "Society"):
+        return getattr(import_module(".society", __name__), name)
+    return SOCIETIES.exported(name)

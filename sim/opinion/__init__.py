@@ -1,0 +1,1 @@
+"""The opinion and trust population of Caticha et al."""

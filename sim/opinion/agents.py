@@ -1,0 +1,76 @@
+"""An agent of the opinion society. Its beliefs are rows of the society's arrays, which the kernel advances in place."""
+
+import numpy as np
+
+from ...cognition import Answer, Question
+from ...cognition.forms import Fields, Probability
+from ...cognition.rule import Distrust, Opinion
+from ...cognition.situations import Testimony
+from ..prompts import Prompts
+from ..society import Member
+
+PROMPTS = Prompts(__file__)
+REVISION = Fields({"yes": Probability(), "reliable": Probability()})
+
+
+class OpinionAgent(Member):
+    @property
+    def group(self) -> int:
+        """Its class, +1 or -1."""
+        return int(self.model.population.classes[self.index])
+
+    @property
+    def biased(self) -> bool:
+        """Whether it is among the fraction f_b that carries b."""
+        return bool(self.model.carriers("b")[self.index])
+
+    @property
+    def opinion(self) -> Opinion:
+        return Opinion(self.model.population.weights[self.index], self.model.population.covariance[self.index])
+
+    def distrust(self, other: "OpinionAgent") -> Distrust:
+        pair, population = (self.index, other.index), self.model.population
+        return Distrust(population.distrust[pair], population.variance[pair])
+
+    def trust(self, other: "OpinionAgent") -> float:
+        """From -1 to 1."""
+        stated = self.model.stated_trust[self.index, other.index]
+        return float(self.distrust(other).trust if np.isnan(stated) else stated)
+
+    def stance(self, issue: int) -> float:
+        """From -1 for a sure no to 1 for a sure yes."""
+        stated, features = self.model.stated_stance[self.index, issue], self.model.population.issues[issue]
+        return float(2 * self.opinion.probability(features) - 1 if np.isnan(stated) else stated)
+
+    def say(self, issue: int) -> int:
+        """+1 for yes, -1 for no, and 0 if it has no side to take."""
+        return int(np.sign(self.stance(issue)))
+
+    def prejudice(self, other: "OpinionAgent") -> float:
+        return float(self.model.population.prejudice[self.index, int(other.group < 0)])
+
+    def hear(self, speaker: "OpinionAgent", issue: int, claim: int) -> Question:
+        heard = Testimony(
+            issue=issue,
+            features=self.model.population.issues[issue],
+            claim=claim,
+            speaker=speaker.index,
+            speaker_class=speaker.group,
+            own_class=self.group,
+            yes=(1 + self.stance(issue)) / 2,
+            reliable=(1 + self.trust(speaker)) / 2,
+            prejudice=self.prejudice(speaker),
+        )
+        self.beliefs = Opinion(self.opinion.weights.copy(), self.opinion.covariance.copy()), self.distrust(speaker)
+        return self.ask(heard, REVISION, lambda: [PROMPTS.message("user", "testimony", heard)])
+
+    def learn(self, heard: Testimony, answer: Answer) -> None:
+        """Keep the Gaussian beliefs that the mind returned or, if it holds none, the probabilities that it stated."""
+        pair, population = (self.index, heard.speaker), self.model.population
+        if answer.beliefs is not None:
+            opinion, (population.distrust[pair], population.variance[pair]) = answer.beliefs
+            population.weights[self.index], population.covariance[self.index] = opinion
+            self.model.stated_stance[self.index, heard.issue] = self.model.stated_trust[pair] = np.nan
+        elif not answer.missing:
+            self.model.stated_stance[self.index, heard.issue] = 2 * answer.value["yes"] - 1
+            self.model.stated_trust[pair] = 2 * answer.value["reliable"] - 1

@@ -1,0 +1,78 @@
+"""What can be set in an opinion society, and in the reading of its phase."""
+
+from typing import Any, Literal, Self
+
+from pydantic import model_validator
+
+from ...cognition import DataFile, Declared, declare
+from ...cognition.mind import PREJUDICE
+from .networks import read_edges
+
+MAX_COVARIANCE = 25_000_000
+FIELD = ("a", "f_a", "b", "f_b", "c", "f_c", "d", "f_d")
+"""The terms of the prejudice D = a + b c_r c_e + c c_r + d c_e, each with its prevalence."""
+
+
+def strength(help: str) -> Any:
+    return declare(0.0, help, ge=-100, le=100, needs=PREJUDICE)
+
+
+def prevalence(term: str) -> Any:
+    return declare(1.0, f"probability that an agent carries {term}", ge=0, le=1, needs=PREJUDICE)
+
+
+class OpinionParameters(Declared):
+    b: float = strength("prejudice: how much more an agent thinks it agrees with its own class, and less with the other")
+    f_b: float = prevalence("b")
+    agents: int = declare(40, "size of the population, N", ge=2, le=1000)
+    minority: int | None = declare(None, "agents in class -1; none means half", ge=1, le=999)
+    issues: int = declare(5, "issues on the agenda, P; the paper's complex agenda has 100", ge=1, le=10_000)
+    dimensions: int = declare(30, "dimensions of an issue, K", ge=1, le=1024)
+    steps: int = declare(500, "length of a run, in steps of N (N - 1) interactions", ge=1, le=1_000_000, seeded=False)
+    network: Literal["complete", "ring", "small-world", "random", "scale-free"] = declare("complete", "who can meet")
+    degree: int = declare(6, "mean number of neighbors in a network; even, except in a random one", ge=1, le=999)
+    rewiring: float = declare(0.1, "share of a small world's ties that are moved at random", ge=0, le=1)
+    edges: DataFile | None = declare(None, "your own network: a table with the columns source and target")
+    switch_step: int | None = declare(
+        None, "after this step, b becomes b_after", ge=0, le=1_000_000, seeded=False, needs=PREJUDICE
+    )
+    b_after: float = declare(0.0, "b after switch_step", ge=-100, le=100, seeded=False, needs=PREJUDICE)
+    a: float = strength("general field: shift in perceived agreement with everyone")
+    f_a: float = prevalence("a")
+    c: float = strength("general field: shift by the listener's class")
+    f_c: float = prevalence("c")
+    d: float = strength("general field: shift by the speaker's class")
+    f_d: float = prevalence("d")
+    camps: bool = declare(True, "find Louvain camps, which takes about as long as a default run", seeded=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _count_agents(cls, values: dict[str, Any]) -> dict[str, Any]:
+        if str(values.get("edges")).lower() == "none":
+            return values
+        edges = DataFile.model_validate(values["edges"])
+        return {"agents": len(read_edges(edges))} | values | {"edges": edges}
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.agents * self.dimensions**2 > MAX_COVARIANCE:
+            raise ValueError(f"agents x dimensions^2 is past the limit of {MAX_COVARIANCE:,}")
+        if self.minority is not None and self.minority >= self.agents:
+            raise ValueError(f"minority={self.minority} leaves none of the {self.agents} agents for the other class")
+        if self.b_after and self.switch_step is None:
+            raise ValueError("b_after needs switch_step, the step after which it applies")
+        if self.switch_step is not None and self.switch_step > self.steps:
+            raise ValueError(f"switch_step={self.switch_step} comes after the run's {self.steps} steps")
+        if self.edges and (self.network != "complete" or len(read_edges(self.edges)) != self.agents):
+            raise ValueError(f"{self.edges} is a network of {len(read_edges(self.edges))}: leave out network and agents")
+        if self.network != "complete" and self.degree >= self.agents:
+            raise ValueError(f"degree={self.degree} needs more than {self.agents} agents")
+        if self.network not in ("complete", "random") and self.degree % 2:
+            raise ValueError(f"a {self.network} network needs an even degree")
+        return self
+
+
+class Thresholds(Declared):
+    alignment: float = declare(0.2, "size from which an order parameter counts as present", gt=0, le=1)
+    opinion_share: float = declare(0.3, "opinion_class over trust_class from which phase IIIb is IIIa", gt=0, le=1)
+    unanimity: float = declare(0.8, "size of mean_trust from which a society is in consensus or distrust", gt=0, le=1)
