@@ -72,7 +72,8 @@ def class_gap(trust: np.ndarray, hears: np.ndarray, deals: np.ndarray) -> np.nda
 def tested(values: np.ndarray) -> tuple[float, float]:
     """The first of `values`, and its two-sided p among the rest, which come from shuffled classes."""
     if np.isnan(values[0]):
-        return (Undefined("no pair meets within or between the classes"),) * 2
+        undefined = Undefined("no pair meets within or between the classes")
+        return undefined, undefined
     values = values[~np.isnan(values)]
     distance = np.abs(values - values.mean())
     return float(values[0]), permutation_p(distance[0], distance[1:])

@@ -27,7 +27,8 @@ class Bayes(Mind):
 
     @_decide.register
     def _(self, heard: Testimony, question: Question) -> Answer:
-        opinion, distrust = self.listen(*question.beliefs, heard)
+        opinion, distrust = question.beliefs
+        opinion, distrust = self.listen(opinion, distrust, heard)
         stated = {"yes": opinion.probability(heard.features), "reliable": (1 + distrust.trust) / 2}
         return Answer(stated, beliefs=(opinion, distrust))
 

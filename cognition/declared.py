@@ -12,7 +12,7 @@ from ..analysis.errors import InputError, unknown
 def declare(default: Any, help: str, *, seeded: bool = True, needs: str | None = None, **limits: Any) -> Any:
     """A parameter with pydantic's `limits` (`ge`, `le`, ...).
 
-    One that is not `seeded` stays out of a run's seed. One that `needs` an ability is refused with a mind that lacks it.
+    One that is not `seeded` stays out of a run's seed. One that `needs` an ability is refused with a mind without it.
     """
     return Field(default, description=help, json_schema_extra={"seeded": seeded, "needs": needs}, **limits)
 
@@ -34,6 +34,9 @@ class DataFile(BaseModel):
     @property
     def digest(self) -> str:
         return hashlib.sha256(self.text.encode()).hexdigest()
+
+    def __hash__(self) -> int:
+        return hash(self.text)
 
     def __str__(self) -> str:
         return self.name

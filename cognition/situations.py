@@ -7,7 +7,7 @@ import numpy as np
 
 @dataclass(frozen=True, slots=True)
 class Testimony:
-    """A peer takes a side on an issue. Answer with two probabilities: that the answer is `yes`, that it is `reliable`."""
+    """A peer takes a side on an issue. Answer with the probabilities of `yes` and that the peer is `reliable`."""
 
     issue: int
     features: np.ndarray

@@ -65,7 +65,11 @@ def preview(study: Any, parameters: Mapping[str, Any], *, mind: Any, progress: P
 
 
 def report(
-    folder: str | Path, options: Mapping[str, Any] | None = None, *, figures: str | Sequence[str] = (), society: Any = None
+    folder: str | Path,
+    options: Mapping[str, Any] | None = None,
+    *,
+    figures: str | Sequence[str] = (),
+    society: Any = None,
 ) -> Results:
     """Rebuild a folder's tables, figures and report from what it stores, finished or not.
 

@@ -56,7 +56,7 @@ class Folder:
 
     @contextmanager
     def opened(self, identity: str | None = None) -> Iterator[None]:
-        """Hold the folder as its only writer. With a study's `identity` it may be new; without, it must hold results."""
+        """Hold the folder as its only writer. With a study's `identity` it may be new; without, it must exist."""
         self._admit(identity)
         try:
             self.path.mkdir(parents=True, exist_ok=True)

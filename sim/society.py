@@ -179,7 +179,7 @@ class Society(mesa.Model):
         return {}
 
     @classmethod
-    def play(cls, societies: Sequence[Self], traced: bool) -> None:
+    def play(cls, societies: Sequence[Any], traced: bool) -> None:
         """Run a study's societies to the end. If they are not `traced`, no one will read their trajectories."""
         for society in societies:
             if not traced:

@@ -1,4 +1,4 @@
-"""The Bayesian rule, compiled: whole steps of whole opinion societies. `rule.py` is its plain twin."""
+"""The Bayesian rule, compiled: whole steps of whole opinion societies. `twin.py` says the same in NumPy."""
 
 from collections import defaultdict
 from collections.abc import Sequence

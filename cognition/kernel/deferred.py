@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from .compiled import compiled
-from .modulation import respond
+from .modulation import respond, scales
 from .population import Population, stretches
 from .schedule import draw
 from .simd import aligned, fma, gather, inlined, item, load, splat, store, total
@@ -123,9 +123,10 @@ def _kernel(width: int) -> Any:
                     store(wave, VARIANCE + size, item(variance, r * agents + e))
                     size += 1
 
+                v = load(wave, VARIANCE, WAVE)
                 pull, shrink, mu, v = respond(
-                    load(wave, STANCE, WAVE), load(wave, DOUBT, WAVE), load(wave, CLAIM, WAVE),
-                    load(wave, PREJUDICE, WAVE), load(wave, DISTRUST, WAVE), load(wave, VARIANCE, WAVE), rule, rate,
+                    load(wave, STANCE, WAVE), load(wave, CLAIM, WAVE), load(wave, PREJUDICE, WAVE),
+                    load(wave, DISTRUST, WAVE), v, scales(load(wave, DOUBT, WAVE), v), rule, rate,
                 )  # fmt: skip
                 store(wave, PULL, pull)
                 store(wave, SHRINK, shrink)

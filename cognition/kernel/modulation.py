@@ -13,17 +13,17 @@ from .simd import absolute, fma, inlined, reinterpret, sqrt, where
 # Minimax fits, highest power first. benchmarks/fit_polynomials.py derives them.
 # Phi(-h) exp(h^2 / 2) for h >= 0, to a relative error of 4e-16:
 TAIL_NUMERATOR = (
-    1.9454929364000224e-06, 4.946117615735846e-05, 0.0006217287991814803, 0.004979406787135607, 0.0277394107625756,
-    0.11095719315241627, 0.31841772154694253, 0.6341436577592876, 0.8020737719658763, 0.5,
+    1.945556315169771e-06, 4.946251240301829e-05, 0.0006217427823813795, 0.004979499308697157, 0.02773982942145449,
+    0.1109585140163237, 0.3184205625881909, 0.6341474969916158, 0.8020763177804239, 0.5,
 )  # fmt: skip
 TAIL_DENOMINATOR = (
-    4.876627602475189e-06, 0.00012398078265253446, 0.0015633196147851842, 0.012605502625855764, 0.07108108109726356,
-    0.290361996611115, 0.8646191782577481, 1.843966630022914, 2.6848316464408084, 2.4020321047345705, 1.0,
+    4.876786469491452e-06, 0.00012398413212368723, 0.0015633548243364369, 0.012605737892489189, 0.0710821652523915,
+    0.2903655327443864, 0.8646272805950882, 1.8439791342510172, 2.6848433874377093, 2.4020371963636657, 1.0,
 )  # fmt: skip
 # 2^x for |x| <= 1/2, to 3e-16:
 POWER_OF_TWO = (
-    7.038277275349416e-09, 1.020832901629183e-07, 1.3215652998201824e-06, 1.5252659391579864e-05,
-    0.00015403529995501968, 0.001333355822587443, 0.009618129107982097, 0.05550410866448123, 0.24022650695909104,
+    7.038238395582125e-09, 1.0208327443982565e-07, 1.3215653244130884e-06, 1.5252659401149363e-05,
+    0.00015403529994958143, 0.001333355822585436, 0.009618129107982583, 0.0555041086644814, 0.24022650695909104,
     0.6931471805599492, 1.0,
 )  # fmt: skip
 
@@ -83,25 +83,31 @@ def modulation(h_w: Any, h_mu: Any) -> tuple[Any, Any, Any]:
 
 
 @inlined
+def scales(doubt: Any, variance: Any) -> tuple[Any, Any]:
+    """1 / gamma and 1 / lambda, from x'Cx and V. Slow to arrive, so a kernel starts them early."""
+    gamma, lambda_ = sqrt(doubt + 1.0), sqrt(variance + 1.0)
+    over_both = 1.0 / (gamma * lambda_)
+    return lambda_ * over_both, gamma * over_both
+
+
+@inlined
 def respond(
-    stance: Any, doubt: Any, claim: Any, prejudice: Any, distrust: Any, variance: Any, rule: int, rate: float
+    stance: Any, claim: Any, prejudice: Any, distrust: Any, variance: Any, over: Any, rule: int, rate: float
 ) -> tuple[Any, Any, Any, Any]:
-    """One interaction in each lane, from w.x, x'Cx, the emitter's own w.x, D, mu and V.
+    """One interaction in each lane, from w.x, the emitter's own w.x, D, mu, V and the two `scales`.
 
     Returns the multiple of Cx to add to w, the multiple of (Cx)(Cx)' to add to C, and the new mu and V.
     """
-    gamma, lambda_ = sqrt(doubt + 1.0), sqrt(variance + 1.0)
-    over_both = 1.0 / (gamma * lambda_)
-    over_gamma, over_lambda = lambda_ * over_both, gamma * over_both
+    over_gamma, over_lambda = over
     signed = _flip(over_gamma, claim)
     h_w, h_mu = fma(stance, signed, prejudice), distrust * over_lambda
 
     f_w, f_mu, (suspicion, below) = modulation(h_w, h_mu)
     minus_f_c, minus_f_v = f_w * (f_w + h_w), f_mu * (f_mu + h_mu)
     if rule != BAYES:
-        f_w, minus_f_c = suspicion / below * -rate, gamma * 0.0
+        f_w, minus_f_c = suspicion / below * -rate, h_w * 0.0
     if rule == HEBBIAN:
-        minus_f_v = gamma * 0.0
+        minus_f_v = h_w * 0.0
         f_mu = _flip(minus_f_v - rate, stance * signed)
 
     reach = variance * over_lambda

@@ -53,7 +53,9 @@ def play(societies: Sequence[Any], base: type, traced: bool) -> list[Any]:
     groups: dict[Any, list[Any]] = defaultdict(list)
     for society in societies:
         found = None if _overrides(type(society), base, DRIVERS) else rule(society, base)
-        groups[found and (found, society.elapsed, society.parameters.steps, society.parameters.switch_step)].append(society)
+        groups[found and (found, society.elapsed, society.parameters.steps, society.parameters.switch_step)].append(
+            society
+        )
     others = groups.pop(None, [])
     for (found, elapsed, steps, switch), group in groups.items():
         stops = {steps, switch or steps, *(_checkpoints(steps, switch or 0) if traced else [])}
@@ -76,7 +78,9 @@ def batch(p: Any, mind: Mind) -> tuple[int, float]:
     interactions, coordinates = p.steps * p.agents * (p.agents - 1), min(p.issues, p.dimensions)
     if _rule(mind) is None:
         return 1, interactions * 1e-4
-    room = max(1, BATCH_BYTES // (8 * p.agents * (p.dimensions**2 + 8 * p.agents + p.issues) + 8 * p.issues * p.dimensions))
+    room = max(
+        1, BATCH_BYTES // (8 * p.agents * (p.dimensions**2 + 8 * p.agents + p.issues) + 8 * p.issues * p.dimensions)
+    )
     seconds = 0.003 + interactions * (1e-8 if p.issues <= 8 else 3e-8 + 1e-10 * coordinates**2)
     together = kernel.LANES * max(1, round(0.03 / seconds)) if p.issues <= 8 else max(1, round(0.5 / seconds))
     return min(room, together), seconds

@@ -38,6 +38,7 @@ MEANINGS = {
     "credulity": "class +1 trusts more",
     "status": "class +1 is trusted more",
 }
+AXES = {"b": "prejudice b", "f_b": "fraction of agents who carry it, f_b"}
 CLASSES = {1: (GREEN, "o"), -1: (PURPLE, "s")}
 
 
@@ -46,7 +47,7 @@ def phase_diagram(cells: pd.DataFrame, x: str, y: str, measures: Sequence[str]) 
     figure = Figure((11.5, 6.2), layout="constrained")
     axes = figure.subplot_mosaic([["phase", name] for name in measures], width_ratios=[1.9, 1])
     legend = state_map(axes["phase"], cells, x, y, cells["phase"], STATES)
-    axes["phase"].set_title("Phases")
+    axes["phase"].set(title="Phases", xlabel=AXES.get(x, x), ylabel=AXES.get(y, y))
     for name in measures:
         mesh = value_map(axes[name], cells, x, y, cells[name], limit=1)
         axes[name].set_title(f"{name}: {MEANINGS[name]}", size=10)
@@ -92,7 +93,7 @@ def draw_trust_network(ax: Axes, state: dict[str, np.ndarray]) -> None:
     """Ties of positive mutual trust pull agents together."""
     liking = order.mutual(state["trust"], state["hears"]).clip(0)
     size = len(liking)
-    pull = nx.from_numpy_array(liking + 0.02 * (1 - np.eye(size)))
+    pull = nx.from_numpy_array(liking + 0.06 * (1 - np.eye(size)))
     places = np.array(list(nx.spring_layout(pull, k=2.5 / np.sqrt(size), seed=0, iterations=60).values()))
     ties = np.argwhere(np.triu(liking) > 0.1)
     ax.add_collection(LineCollection(list(places[ties]), colors=GREY, lw=0.5, alpha=min(0.5, 12 / size), zorder=0))
@@ -101,6 +102,7 @@ def draw_trust_network(ax: Axes, state: dict[str, np.ndarray]) -> None:
         ax.scatter(x, y, min(70, 3000 / size), color, marker=marker, edgecolors="white", label=f"class {side:+d}")
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, fontsize=10, columnspacing=0.5, handletextpad=0)
     ax.set_title("Trust network")
+    ax.set_aspect("equal", "datalim")
     ax.set_axis_off()
 
 
@@ -115,7 +117,7 @@ def draw_histograms(axes: Sequence[Axes], states: Sequence[dict[str, np.ndarray]
         trusts = [order.mutual(state[prefix + "trust"], state["hears"]) for state in states]
         for ax, matrices in zip(axes, (overlaps, trusts), strict=True):
             values = np.concatenate([matrix[met] for matrix, met in zip(matrices, pairs, strict=True)]).clip(-1, 1)
-            ax.hist(values, 40, (-1, 1), weights=np.full(len(values), 1 / len(values)), label=label, **look)
+            ax.hist(values, 40, range=(-1, 1), weights=np.full(len(values), 1 / len(values)), label=label, **look)
     axes[0].set(title="Opinion overlap", xlabel="cosine of two opinions", ylabel="share of pairs")
     axes[1].set(title="Mutual trust", xlabel="from distrust to trust")
     axes[1].legend(loc="upper center", fontsize=10)
@@ -144,7 +146,9 @@ def ceiling(means: pd.DataFrame, margins: pd.DataFrame) -> Figure:
     ax.plot(means.index, means["ceiling"], color=GREY, label="ceiling: mean of a_i a_j")
     ax.errorbar(means.index, means["alignment"], margins["alignment"], fmt="o", label="reached: mean size of overlap")
     ax.axvline(1, color=PALE, zorder=0)
-    ax.set(xscale="log", xlabel="complexity of the agenda, alpha = issues / dimensions", ylabel="overlap", ylim=(0, 1.05))
+    ax.set(
+        xscale="log", xlabel="complexity of the agenda, alpha = issues / dimensions", ylabel="overlap", ylim=(0, 1.05)
+    )
     ax.xaxis.set_major_formatter("{x:g}")
     ax.legend(loc="lower right")
     return figure

@@ -26,7 +26,7 @@ METHOD = [
     "Over pairs of agents that can meet, q is the cosine of their opinions, t their mutual trust and c the class. "
     "opinion_trust is the mean of q t, trust_class of t c c, and opinion_class of q c c. With unequal classes or on a "
     "network, the last two are half the mean within classes less half the mean between them.",
-    "The run is the unit: intervals are 95% t intervals over runs. Each run's p comes from 499 shuffles of its classes; "
+    "The run is the unit: intervals are 95% t intervals over runs. A run's p comes from 499 shuffles of its classes; "
     "a condition's p combines its runs by Fisher's method and is corrected over conditions by Benjamini-Hochberg.",
     "A run is in phase I, IIIa or IIIb if trust_class is beyond {alignment:g} in size with p at most 0.05, and IIIa "
     "needs opinion_class of at least {opinion_share:g} of it. Phase II needs opinion_trust over {alignment:g} and none "
@@ -110,7 +110,9 @@ def _by_phase(cells: pd.DataFrame) -> pd.DataFrame:
 
 def _planes(record: Record, cells: pd.DataFrame, axes: list[str]) -> list[Section]:
     (x, y), parts = axes, charts.slices(record, axes)
-    text = "Each cell shows its runs' commonest state and their mean measures." + charts.first_of(charts.MAX_PLANES, len(parts))
+    text = "Each cell shows its runs' commonest state and their mean measures." + charts.first_of(
+        charts.MAX_PLANES, len(parts)
+    )
     return [
         Section(
             f"Phase diagram: {label}" if label else "Phase diagram",
@@ -165,7 +167,7 @@ def _convergence(record: Record, cells: pd.DataFrame) -> list[Section]:
         if rows:
             table, sizes = pd.DataFrame(rows), record.conditions[name]
             text = (
-                f"From the fewest to the most {name} ({sizes.min():,} to {sizes.max():,}), a mean order parameter moves "
+                f"From the fewest to the most {name} ({sizes.min():,} to {sizes.max():,}), an order parameter moves "
                 f"by at most {number(table[ORDER].abs().max().max())} and the phase changes in "
                 f"{(table['phase before'] != table['phase after']).sum()} of {counted(len(table), 'comparison')}; the "
                 f"paper saw {published[name]}."

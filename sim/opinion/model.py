@@ -1,7 +1,7 @@
 """The opinion and trust population: agents learn what to believe and whom to believe from one another."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import mesa
 import networkx as nx
@@ -178,7 +178,7 @@ class OpinionSociety(Society):
         return final | self._start | {"hears": self.hears}
 
     @classmethod
-    def play(cls, societies: Sequence[Self], traced: bool) -> None:
+    def play(cls, societies: Sequence[Any], traced: bool) -> None:
         super().play(compiled.play(societies, OpinionSociety, traced), traced)
 
     @classmethod

@@ -1,7 +1,6 @@
 """Who can hear whom."""
 
 from functools import lru_cache
-from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -14,8 +13,8 @@ from ...cognition import DataFile
 @lru_cache(maxsize=8)
 def read_edges(file: DataFile) -> nx.Graph:
     """The undirected graph in a table of `source` and `target`, with its nodes in order of appearance."""
-    ends: Any = read_table(file.text, file.name, ["source", "target"])[["source", "target"]].stack()
-    return nx.Graph(names(ends).to_numpy().reshape(-1, 2).tolist())
+    ends = read_table(file.text, file.name, ["source", "target"])[["source", "target"]].stack()
+    return nx.from_edgelist(names(ends).to_numpy().reshape(-1, 2).tolist())
 
 
 def generated(kind: str, agents: int, degree: int, rewiring: float, seed: int) -> nx.Graph:

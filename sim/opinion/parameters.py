@@ -22,7 +22,9 @@ def prevalence(term: str) -> Any:
 
 
 class OpinionParameters(Declared):
-    b: float = strength("prejudice: how much more an agent thinks it agrees with its own class, and less with the other")
+    b: float = strength(
+        "prejudice: how much more an agent thinks it agrees with its own class, and less with the other"
+    )
     f_b: float = prevalence("b")
     agents: int = declare(40, "size of the population, N", ge=2, le=1000)
     minority: int | None = declare(None, "agents in class -1; none means half", ge=1, le=999)
@@ -64,7 +66,13 @@ class OpinionParameters(Declared):
         if self.switch_step is not None and self.switch_step > self.steps:
             raise ValueError(f"switch_step={self.switch_step} comes after the run's {self.steps} steps")
         if self.edges and (self.network != "complete" or len(read_edges(self.edges)) != self.agents):
-            raise ValueError(f"{self.edges} is a network of {len(read_edges(self.edges))}: leave out network and agents")
+            raise ValueError(
+                f"{self.edges} is a network of {len(read_edges(self.edges))}: leave out network and agents"
+            )
+        if self.network == "complete" and "degree" in self.changed():
+            raise ValueError("degree needs a network, such as network=ring")
+        if self.network != "small-world" and "rewiring" in self.changed():
+            raise ValueError("rewiring needs network=small-world")
         if self.network != "complete" and self.degree >= self.agents:
             raise ValueError(f"degree={self.degree} needs more than {self.agents} agents")
         if self.network not in ("complete", "random") and self.degree % 2:

@@ -1,0 +1,29 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    return Path(__file__).with_name("data")
+
+
+@pytest.fixture(autouse=True)
+def in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def command():
+    """Run `intergroup ...` in this process."""
+    from typer.testing import CliRunner
+
+    from intergroup.app.cli import app
+
+    return lambda *words: CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
