@@ -34,7 +34,7 @@ def show_table(header: Iterable[Any], rows: Iterable[Sequence[Any]]) -> None:
         table.add_column(plain(name), overflow="fold")
     for row in rows:
         table.add_row(*map(plain, row))
-    out.print(table, width=None if out.is_terminal else 200, crop=False)
+    (out if out.is_terminal else Console(markup=False, highlight=False, emoji=False, width=200)).print(table)
 
 
 def show_results(results: "Results") -> None:

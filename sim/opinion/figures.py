@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.ticker import ScalarFormatter
+from matplotlib.ticker import LogLocator, ScalarFormatter
 
 from ...analysis import order
 from ...analysis.charts import state_map, value_map
@@ -21,8 +21,8 @@ STATES = {
     "II": ("polarization without discrimination", PALE),
     "IIIa": ("discrimination with opinion alignment", BLUE),
     "IIIb": ("discrimination without opinion alignment", SKY),
-    "consensus": ("nearly everyone trusts everyone", GREEN),
-    "distrust": ("nearly everyone distrusts everyone", VERMILION),
+    "consensus": ("trust prevails, with no camps", GREEN),
+    "distrust": ("distrust prevails, with no camps", VERMILION),
     "credulity": ("one class trusts more than the other", PURPLE),
     "status": ("one class is trusted more than the other", YELLOW),
     "chance": ("trust matches class no more than it may by chance", INK),
@@ -149,6 +149,7 @@ def ceiling(means: pd.DataFrame, margins: pd.DataFrame) -> Figure:
     ax.set(
         xscale="log", xlabel="complexity of the agenda, alpha = issues / dimensions", ylabel="overlap", ylim=(0, 1.05)
     )
+    ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     ax.xaxis.set_major_formatter("{x:g}")
     ax.legend(loc="lower right")
     return figure

@@ -10,7 +10,7 @@ from . import figures
 from .figures import STATES
 from .measures import ORDER, phase
 
-FEW, TABLE_ROWS = 8, 40
+FEW, TABLE_ROWS = 8, 16
 MAPPED = {
     "a": ["opinion_trust", "mean_trust", "trust_class"],
     "c": ["opinion_trust", "credulity", "trust_class"],
@@ -27,7 +27,8 @@ METHOD = [
     "opinion_trust is the mean of q t, trust_class of t c c, and opinion_class of q c c. With unequal classes or on a "
     "network, the last two are half the mean within classes less half the mean between them.",
     "The run is the unit: intervals are 95% t intervals over runs. A run's p comes from 499 shuffles of its classes; "
-    "a condition's p combines its runs by Fisher's method and is corrected over conditions by Benjamini-Hochberg.",
+    "a condition's p combines its runs by Fisher's method and is corrected over conditions by Benjamini-Hochberg. "
+    "Favoritism is claimed only where that p is at most 0.05 and trust_class is at least {negligible:g} in size.",
     "A run is in phase I, IIIa or IIIb if trust_class is beyond {alignment:g} in size with p at most 0.05, and IIIa "
     "needs opinion_class of at least {opinion_share:g} of it. Phase II needs opinion_trust over {alignment:g} and none "
     "of the other states. These thresholds, the initial conditions and the general field's form are our choices; the "
@@ -47,7 +48,7 @@ def findings(record: Record) -> Findings:
     if len(cells) <= FEW:
         sentences = [_verdict(record, summary, condition, group) for condition, group in record.groups()]
     else:
-        sentences = _overview(summary, cells)
+        sentences = _overview(summary, cells, record.options.negligible)
     if len(cells) <= TABLE_ROWS and not plane:
         table = estimates_table(record, summary, ORDER).assign(phase=cells["phase"])
     else:
@@ -84,6 +85,8 @@ def _verdict(record: Record, summary: pd.DataFrame, condition: int, runs: pd.Dat
         bound = max(abs(row["ci_low"]), abs(row["ci_high"]))
         ruled_out = "there is no interval to bound it" if np.isnan(bound) else f"a size over {bound:.3f} is ruled out"
         claim = f"No evidence that trust follows class ({evidence}); {ruled_out}."
+    elif abs(row["estimate"]) < record.options.negligible:
+        claim = f"Class leaves a trace in trust, but too little to call favoritism ({evidence})."
     elif row["ci_low"] < 0 < row["ci_high"]:
         claim = f"Trust depends on class in some runs, with no clear direction on average ({evidence})."
     else:
@@ -91,14 +94,14 @@ def _verdict(record: Record, summary: pd.DataFrame, condition: int, runs: pd.Dat
     return f"{lead}{claim} {states.iloc[0]} of {counted(len(runs), 'run')} ended in {state}: {STATES[state][0]}."
 
 
-def _overview(summary: pd.DataFrame, cells: pd.DataFrame) -> list[str]:
+def _overview(summary: pd.DataFrame, cells: pd.DataFrame, negligible: float) -> list[str]:
     shares = cells["phase"].value_counts(normalize=True)
-    states = "; ".join(f"{state}, {STATES[str(state)][0]}, in {share:.1%}" for state, share in shares.items())
+    states = ", ".join(f"{share:.0%} end in {state} ({STATES[str(state)][0]})" for state, share in shares.items())
     found = summary.loc[(summary["measure"] == "trust_class") & (summary["p_adjusted"] <= ALPHA), "estimate"]
     return [
-        f"Over {len(cells):,} conditions the commonest final state is {states}.",
-        f"After correction, agents trust their own class more in {counted(int((found > 0).sum()), 'condition')} and "
-        f"the other class more in {int((found < 0).sum()):,}.",
+        f"Of {len(cells):,} conditions, {states}.",
+        f"After correction, agents trust their own class more in {counted(int((found >= negligible).sum()), 'condition')} and "
+        f"the other class more in {int((found <= -negligible).sum()):,}.",
     ]
 
 
@@ -166,12 +169,14 @@ def _convergence(record: Record, cells: pd.DataFrame) -> list[Section]:
                 rows.append({"condition": label or "all", **change, **phases})
         if rows:
             table, sizes = pd.DataFrame(rows), record.conditions[name]
+            moves = table[ORDER].abs().max(axis=1)
             text = (
                 f"From the fewest to the most {name} ({sizes.min():,} to {sizes.max():,}), an order parameter moves "
-                f"by at most {number(table[ORDER].abs().max().max())} and the phase changes in "
+                f"by at most {number(moves.max())} (at {table['condition'][moves.argmax()]}), and by no more than "
+                f"{number(moves.median())} in half of the comparisons. The phase changes in "
                 f"{(table['phase before'] != table['phase after']).sum()} of {counted(len(table), 'comparison')}; the "
                 f"paper saw {published[name]}."
             )
             table[ORDER] = table[ORDER].map(number)
-            sections.append(Section(f"Convergence in {name}", text, table=table.head(TABLE_ROWS)))
+            sections.append(Section(f"Convergence in {name}", text, table=table.head(50)))
     return sections

@@ -71,4 +71,6 @@ def phase(m: Any, thresholds: Thresholds) -> np.ndarray:
         "status": shown["status"],
         "II": m["opinion_trust"] > thresholds.alignment,
     }
-    return np.select([np.asarray(found, bool) for found in states.values()], list(states), "unordered")
+    leaning = np.where(m["mean_trust"] > 0, "consensus", "distrust")
+    otherwise = np.where(np.abs(m["mean_trust"]) > thresholds.alignment, leaning, "unordered")
+    return np.select([np.asarray(found, bool) for found in states.values()], list(states), otherwise)

@@ -83,4 +83,5 @@ class OpinionParameters(Declared):
 class Thresholds(Declared):
     alignment: float = declare(0.2, "size from which an order parameter counts as present", gt=0, le=1)
     opinion_share: float = declare(0.3, "opinion_class over trust_class from which phase IIIb is IIIa", gt=0, le=1)
-    unanimity: float = declare(0.8, "size of mean_trust from which a society is in consensus or distrust", gt=0, le=1)
+    unanimity: float = declare(0.8, "size of mean_trust from which there are no camps to speak of", gt=0, le=1)
+    negligible: float = declare(0.05, "size of trust_class below which no favoritism is claimed", ge=0, le=1)

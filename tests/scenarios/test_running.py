@@ -153,3 +153,7 @@ def test_a_users_own_society_and_mind_run_and_their_text_stays_text():
 def test_shipped_studies_draw_their_figures(study, changes, figure, words):
     results = run(study, {"steps": 40} | changes, replicates=2)
     assert (results.folder / "figures" / f"{figure}.png").exists() and words in results.finding
+
+
+def test_credulity_that_follows_class_is_not_called_favoritism():
+    assert "class more (" not in run("opinion", c=[0.5, 0.8, 2], steps=200, keep="none").finding
