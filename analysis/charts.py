@@ -1,14 +1,18 @@
 """Charts that any sweep can use: a plane of two parameters, lines along one, and a dot for each condition."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 from matplotlib.colors import ListedColormap, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
+from matplotlib.textpath import TextPath
+from matplotlib.transforms import Affine2D
 from scipy.ndimage import distance_transform_edt
 
 from .findings import Record, Section
@@ -71,6 +75,17 @@ def state_map(
     return legend
 
 
+def write_counts(ax: Axes, counts: np.ndarray, size: float) -> None:
+    """Print the positive `counts` on their image. As outlines, they draw many times faster than as text."""
+    for count in np.unique(counts[counts > 0]):
+        digits, (rows, columns) = TextPath((0, 0), f"{count:.0f}", size), np.nonzero(counts == count)
+        centered = digits.transformed(Affine2D().translate(*-digits.get_extents().get_points().mean(0)))
+        ink = "white" if count > np.nanmax(counts) / 2 else INK
+        places = {"offsets": np.column_stack([columns, rows]), "offset_transform": ax.transData}
+        marks = PathCollection([centered], [1], facecolors=ink, lw=0, transform=Affine2D(), **places)
+        ax.add_collection(marks, autolim=False)
+
+
 def _estimates(summary: pd.DataFrame, measure: str) -> pd.DataFrame:
     return summary.loc[summary["measure"] == measure].set_index("condition")
 
@@ -118,9 +133,9 @@ def dots(
     return figure
 
 
-def first_of(shown: int, total: int) -> str:
+def first_of(shown: int, total: int, file: str = "summary.csv") -> str:
     """A remark for a figure that cannot hold everything."""
-    return f" Only the first {shown} of {total:,} are drawn; summary.csv has all." if total > shown else ""
+    return f" Only the first {shown} of {total:,} are drawn; {file} has all." if total > shown else ""
 
 
 def sweep(
@@ -133,12 +148,17 @@ def sweep(
         parts = slices(record, axes)
         text = f"Means over runs in the plane of {' and '.join(axes)}." + first_of(MAX_PLANES, len(parts))
         return [
-            Section(f"Map: {label}" if label else "Map", text, maps(summary, measures, cells, *axes), name=f"map-{k}")
+            Section(
+                f"Map: {label}" if label else "Map",
+                text,
+                partial(maps, summary, measures, cells, *axes),
+                name=f"map-{k}",
+            )
             for k, (label, cells) in enumerate(parts[:MAX_PLANES], 1)
         ]
     text = "Means over runs, with 95% intervals where a condition has several runs."
     for x in numeric_axes(record, 3):
         if len(parts := slices(record, [x])) <= MAX_LINES and all(len(cells) > 2 for _, cells in parts):
-            return [Section(f"Along {x}", text, lines(record, summary, measures, x), name="sweep")]
+            return [Section(f"Along {x}", text, partial(lines, record, summary, measures, x), name="sweep")]
     text += first_of(MAX_DOTS, len(record.conditions))
-    return [Section("Across conditions", text, dots(record, summary, measures, marks), name="sweep")]
+    return [Section("Across conditions", text, partial(dots, record, summary, measures, marks), name="sweep")]

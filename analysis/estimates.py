@@ -1,11 +1,11 @@
 """Means with intervals, pooled tests, and the value that stands for "undefined"."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, stdtrit
+from scipy.special import chdtrc, stdtr, stdtrit
 
 ALPHA = 0.05
 
@@ -32,6 +32,38 @@ def margin(error: Any, degrees: Any) -> Any:
     return np.where(error > 1e-14, error, np.nan) * stdtrit(np.where(degrees > 0, degrees, np.nan), 1 - ALPHA / 2)
 
 
+def jackknife_margin(left_out: np.ndarray) -> float:
+    """Half the width of the 95% interval, from the estimates that leaving out each run in turn gives."""
+    return float(margin(np.sqrt((len(left_out) - 1) * left_out.var()), np.array(len(left_out) - 1)))
+
+
+def estimate(value: float, half: float, p: float = np.nan, *, n: int) -> dict[str, Any]:
+    """The cells of a summary row."""
+    note = "no interval: " + ("too few runs" if n < 3 else "no variance") if np.isnan(half) else ""
+    cells = {"estimate": value, "ci_low": value - half, "ci_high": value + half, "p": p, "n": n}
+    return cells | {"note": "undefined: too few runs" if np.isnan(value) else note}
+
+
+def _t_test(value: float, error: float, degrees: float, n: int) -> dict[str, Any]:
+    half = float(margin(np.array(error), np.array(degrees)))
+    p = np.nan if np.isnan(half) else max(2 * float(stdtr(degrees, -abs(value) / error)), 1e-300)
+    return estimate(value, half, p, n=n)
+
+
+def mean_of(values: Any) -> dict[str, Any]:
+    """The mean of independent `values`, with its t interval and its two-sided p against 0."""
+    values = pd.Series(values, dtype=float).dropna()
+    return _t_test(values.mean(), values.sem(), len(values) - 1, len(values))
+
+
+def difference(one: Any, other: Any) -> dict[str, Any]:
+    """The difference between the means of two independent samples, by Welch's method."""
+    samples = [pd.Series(values, dtype=float).dropna() for values in (one, other)]
+    squares, sizes = np.array([sample.sem() ** 2 for sample in samples]), np.array([len(sample) for sample in samples])
+    degrees = squares.sum() ** 2 / (squares**2 / (sizes - 1)).sum() if squares.sum() > 1e-28 else np.nan
+    return _t_test(samples[0].mean() - samples[1].mean(), np.sqrt(squares.sum()), degrees, int(sizes.sum()))
+
+
 def summarize(runs: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:
     """A row for each condition and measure: the mean over runs, its t interval, and a note where either is undefined.
 
@@ -55,6 +87,16 @@ def summarize(runs: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:
             block.loc[n == 0, "note"] = "undefined: " + reasons(runs, measure)
         blocks.append(block)
     return pd.concat(blocks).reset_index().sort_values("condition", kind="stable", ignore_index=True)
+
+
+def with_rows(summary: pd.DataFrame, cells: Mapping[Any, Mapping[str, Mapping[str, Any]]]) -> pd.DataFrame:
+    """`summary` with more `cells`, given by condition and measure, in its rows or in new ones."""
+    rows = {(row["condition"], row["measure"]): row for row in summary.to_dict("records")}
+    for condition, measures in cells.items():
+        for measure, values in measures.items():
+            rows.setdefault((condition, measure), {"condition": condition, "measure": measure}).update(values)
+    table = pd.DataFrame(list(rows.values())).sort_values("condition", kind="stable", ignore_index=True)
+    return table[[*(name for name in table if name != "note"), "note"]]
 
 
 def reasons(runs: pd.DataFrame, measure: str) -> Any:

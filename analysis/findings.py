@@ -22,8 +22,8 @@ class Record:
     """The parameters that differ between conditions."""
     measures: list[str] = field(default_factory=list)
     """The columns of `runs` that were measured."""
-    table: Callable[[str], pd.DataFrame] = lambda name: pd.DataFrame()
-    """A stored table by name, such as `decisions`; its rows carry their `run`."""
+    table: Callable[..., pd.DataFrame] = lambda name, columns=None: pd.DataFrame()
+    """A stored table by name, such as `decisions`, or some `columns` of it. Its rows carry `run` and `condition`."""
     state: Callable[[int], dict[str, np.ndarray]] = lambda run: {}
     """The arrays that a run kept."""
     options: Any = None
@@ -54,7 +54,8 @@ class Record:
 class Section:
     title: str
     text: str = ""
-    figure: "Figure | None" = None
+    figure: "Callable[[], Figure] | None" = None
+    """Draws it, when the report is written."""
     table: pd.DataFrame | None = None
     name: str = ""
     """The figure's file name, without a suffix."""
@@ -107,4 +108,4 @@ def estimates_table(record: Record, summary: pd.DataFrame, measures: list[str], 
     cells = chosen.assign(text=[with_interval(row, digits) for _, row in chosen.iterrows()])
     wide = cells.pivot(index="condition", columns="measure", values="text").reindex(columns=measures)
     wide.insert(0, "condition", [record.name(condition) for condition in wide.index])
-    return wide.rename_axis(index=None, columns=None).fillna("")
+    return wide.rename_axis(index=None, columns=None).astype(object).fillna("")

@@ -7,6 +7,7 @@ import matplotlib as mpl
 from cycler import cycler
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 
 BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, YELLOW = SERIES = (
     "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#F0E442",
@@ -16,6 +17,8 @@ SIGNED = LinearSegmentedColormap.from_list("signed", ["#8A3A00", VERMILION, "#F7
 AMOUNT = LinearSegmentedColormap.from_list("amount", ["#F7F7F7", SKY, BLUE, "#003F66"])
 SIGNED, AMOUNT = SIGNED.with_extremes(bad=GREY), AMOUNT.with_extremes(bad=GREY)
 
+WIDE_FONTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic", "Nirmala UI")
+"""For names in scripts that the main font lacks."""
 SETTINGS: Any = {
     "axes.prop_cycle": cycler(color=[*SERIES[:6], INK, GREY]),
     "axes.spines.right": False,
@@ -40,7 +43,8 @@ SETTINGS: Any = {
 
 def styled() -> AbstractContextManager[Any]:
     """Figures are drawn and saved inside this."""
-    return mpl.rc_context(SETTINGS)
+    installed = [name for name in WIDE_FONTS if name in fontManager.get_font_names()]
+    return mpl.rc_context(SETTINGS | {"font.family": ["DejaVu Sans", *installed]})
 
 
 def panels(rows: int, columns: int, width: float, height: float, **shared: Any) -> tuple[Figure, Any]:

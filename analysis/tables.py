@@ -3,8 +3,10 @@
 import csv
 import io
 import re
+import tomllib
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -24,6 +26,13 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path} is not UTF-8 text: save it as UTF-8 (in a spreadsheet, as CSV UTF-8)") from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def read_toml(text: str, source: str) -> dict[str, Any]:
+    try:
+        return {column_name(key): value for key, value in tomllib.loads(text).items()}
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{source} is not valid TOML: {error}") from None
 
 
 def column_name(cell: str) -> str:
@@ -88,4 +97,24 @@ def numbers(table: pd.DataFrame, name: str, source: str) -> pd.Series:
     values = pd.Series(pd.to_numeric(cells.str.replace(",", "."), errors="coerce"), dtype=float)
     if (bad := cells.index[~values.abs().lt(float("inf")) & (cells != "")]).size:
         raise InputError(f"{source}, line {bad[0]}: {name} {cells[bad[0]]!r} is not a number")
+    return values
+
+
+def whole_numbers(table: pd.DataFrame, name: str, source: str, low: int, high: int) -> pd.Series:
+    values = numbers(table, name, source)
+    if (bad := values.index[values.notna() & ~(values.between(low, high) & (values % 1 == 0))]).size:
+        raise InputError(
+            f"{source}, line {bad[0]}: {name} {table[name][bad[0]]} is not a whole number from {low} to {high}"
+        )
+    return values
+
+
+def flags(table: pd.DataFrame, name: str, source: str) -> pd.Series:
+    """A column of yes and no as 1 and 0; a blank is NaN."""
+    words = dict.fromkeys(["1", "1.0", "1,0", "true", "yes", "y"], 1.0) | dict.fromkeys(
+        ["0", "0.0", "0,0", "false", "no", "n"], 0.0
+    )
+    values = table[name].str.casefold().map(words).astype(float)
+    if (bad := values.index[values.isna() & (table[name] != "")]).size:
+        raise InputError(f"{source}, line {bad[0]}: {name} {table[name][bad[0]]!r} is not true, false, yes, no, 1 or 0")
     return values

@@ -26,6 +26,9 @@ Assignments = Annotated[
 ]
 Minds = Annotated[list[str] | None, Option("--mind", metavar="MIND", help="Who decides; repeat it to compare minds.")]
 Out = Annotated[Path | None, Option(metavar="DIR", help="The result folder. [default: results/STUDY-HASH]")]
+BaseUrl = Annotated[str, Option(metavar="URL", help="The server of openai: minds. [default: $OPENAI_BASE_URL]")]
+MaxTokens = Annotated[int | None, Option(metavar="N", help="Stop before the folder's requests pass this many tokens.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Show the grid, the first prompt and the cost, and do nothing.")]
 Figures = Annotated[str, Option(metavar="FORMATS", help="Also save figures as pdf, svg, or pdf,svg.")]
 
 
@@ -34,7 +37,7 @@ def endings() -> Iterator[None]:
     """Turn the expected ways to end early into one line and an exit status."""
     from .terminal import complain
 
-    resume = "Finished work is kept, and the same command resumes."
+    resume = "Finished work is kept, and running again resumes."
     try:
         yield
     except InputError as error:
@@ -85,7 +88,10 @@ def run(
     workers: Annotated[int | None, Option(metavar="N", help="Processes to use. [default: all cores]")] = None,
     keep: Annotated[str | None, Option(metavar="WHAT", help="Also store trajectories, states, all or none.")] = None,
     figures: Figures = "",
-    dry_run: Annotated[bool, Option("--dry-run", help="Show what would be done, and do nothing.")] = False,
+    base_url: BaseUrl = "",
+    max_tokens: MaxTokens = None,
+    replay: Annotated[Path | None, Option(metavar="DIR", help="Take every reply from this folder's journal.")] = None,
+    dry_run: DryRun = False,
 ) -> None:
     """Run a study and write its report. The same command resumes it."""
     from .. import scenarios
@@ -97,6 +103,7 @@ def run(
             if dry_run:
                 return scenarios.preview(study, assigned(assignments), progress=bar, **options)
             options |= {"out": out, "workers": workers, "figures": figures}
+            options |= {"base_url": base_url, "max_tokens": max_tokens, "replay": replay}
             results = scenarios.run(study, assigned(assignments), progress=bar, **options)
         conclude(results)
 
@@ -112,6 +119,20 @@ def report(
 
     with endings():
         conclude(scenarios.report(folder, assigned(assignments), figures=figures))
+
+
+@app.command()
+def analyze(
+    society: Annotated[str, Argument(metavar="KIND", help="hiring, matrix, budget or consensus.")],
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Tables of decisions, as CSV or Parquet.")],
+    out: Out = None,
+    figures: Figures = "",
+) -> None:
+    """Apply a society's analysis to your own tables."""
+    from .. import scenarios
+
+    with endings():
+        conclude(scenarios.analyze(society, files, out=out, figures=figures))
 
 
 def main() -> None:

@@ -1,22 +1,24 @@
 """The Bayesian mind, and the Hebbian control that replaces its updates."""
 
-from functools import singledispatchmethod
+from functools import lru_cache, singledispatchmethod
 from typing import Any, Literal
 
 import numpy as np
+from scipy.special import ndtr
 
+from .bandits import best
 from .declared import Declared, declare
-from .mind import PREJUDICE, Mind
+from .mind import PREJUDICE, REWARD, Mind
 from .question import Answer, Question
 from .rule import Distrust, Opinion, listen
-from .situations import Testimony
+from .situations import Appraisal, Testimony, Vacancy
 
 
 class Bayes(Mind):
     """The teacher-student rule, with prejudice b in a fraction f_b of the agents."""
 
-    abilities = frozenset({PREJUDICE})
-    situations = (Testimony,)
+    abilities = frozenset({PREJUDICE, REWARD})
+    situations = (Testimony, Vacancy, Appraisal)
 
     def decide(self, question: Question) -> Any:
         return self._decide(question.situation, question)
@@ -32,8 +34,29 @@ class Bayes(Mind):
         stated = {"yes": opinion.probability(heard.features), "reliable": (1 + distrust.trust) / 2}
         return Answer(stated, beliefs=(opinion, distrust))
 
+    @_decide.register
+    def _(self, vacancy: Vacancy, question: Question) -> str:
+        rng, (means, variances) = question.rng(), np.transpose([_aptitude(seen) for seen in vacancy.outcomes])
+        return best(vacancy.groups, ndtr(rng.normal(means, np.sqrt(variances))) + vacancy.bonuses, rng)
+
+    @_decide.register
+    def _(self, asked: Appraisal, question: Question) -> str:
+        chances = [mean / np.sqrt(1 + variance) for mean, variance in map(_aptitude, asked.outcomes)]
+        return best(asked.groups, chances, question.rng())
+
     def listen(self, opinion: Opinion, distrust: Distrust, heard: Testimony) -> tuple[Opinion, Distrust]:
         return listen(opinion, distrust, heard.features, heard.claim, heard.prejudice)
+
+
+@lru_cache(maxsize=100_000)
+def _aptitude(outcomes: tuple[bool, ...]) -> tuple[float, float]:
+    """Mean and variance of one group's weight for one kind of job, with each outcome as a fully trusted teacher."""
+    if not outcomes:
+        return 0.0, 1.0
+    mean, variance = _aptitude(outcomes[:-1])
+    prior = Opinion(np.array([mean]), np.array([[variance]]))
+    (weights, covariance), _ = listen(prior, Distrust(-40.0, 0.0), np.ones(1), 1 if outcomes[-1] else -1, 0)
+    return weights.item(), covariance.item()
 
 
 class HebbianOptions(Declared):
@@ -48,6 +71,7 @@ class Hebbian(Bayes):
     shifted field h_w, so prejudice cannot act unless the Bayesian trust update is kept.
     """
 
+    abilities = frozenset({PREJUDICE})
     situations = (Testimony,)
     Options = HebbianOptions
 

@@ -9,12 +9,16 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationIn
 from ..analysis.errors import InputError, unknown
 
 
-def declare(default: Any, help: str, *, seeded: bool = True, needs: str | None = None, **limits: Any) -> Any:
-    """A parameter with pydantic's `limits` (`ge`, `le`, ...).
+def declare(default: Any, help: str, **marks: Any) -> Any:
+    """A parameter with limits (`gt`, `ge`, `le`, `min_length`) and any of these marks:
 
-    One that is not `seeded` stays out of a run's seed. One that `needs` an ability is refused with a mind without it.
+    seeded=False    it stays out of a run's seed
+    needs=ABILITY   it is refused with a mind that lacks the ability
+    transport=True  it is about reaching an engine, so it is never stored and no study file can set it
+    whole=True      its text is one value, commas and all
     """
-    return Field(default, description=help, json_schema_extra={"seeded": seeded, "needs": needs}, **limits)
+    limits: Any = {key: marks.pop(key) for key in ("gt", "ge", "le", "min_length") if key in marks}
+    return Field(default, description=help, json_schema_extra=marks, **limits)
 
 
 class DataFile(BaseModel):
@@ -55,7 +59,7 @@ class Declared(BaseModel):
         try:
             return cls(**values)
         except ValidationError as errors:
-            error = errors.errors()[0]
+            error = min(errors.errors(), key=lambda error: error["type"] != "value_error")
             if error["type"] == "value_error":
                 raise InputError(str(error.get("ctx", {})["error"])) from None
             name, expected = str(error["loc"][0]), error["msg"].split(", unable")[0].removeprefix("Input ")
@@ -95,7 +99,7 @@ class Declared(BaseModel):
     def range(cls, name: str) -> str:
         """The values that a parameter takes, in words."""
         if choices := cls.choices(name):
-            return ", ".join(map(str, choices))
+            return ", ".join(map(str, choices)) + (", or a file" if DataFile in cls.kinds(name) else "")
         if bounds := cls.bounds(name):
             low = f"over {bounds['gt']:,}" if "gt" in bounds else f"{bounds['ge']:,}" if "ge" in bounds else "up"
             return f"{low} to {bounds['le']:,}" if "le" in bounds else f"{low} or more"
@@ -106,3 +110,7 @@ class Declared(BaseModel):
         """The values that differ from their defaults."""
         fields = type(self).model_fields
         return {name: value for name, value in vars(self).items() if value != fields[name].default}
+
+    def recorded(self) -> dict[str, Any]:
+        """The changed values that can affect a result."""
+        return {name: value for name, value in self.changed().items() if not self.mark(name, "transport")}

@@ -8,6 +8,10 @@ from .question import Answer, Question
 
 PREJUDICE = "prejudice"
 """The ability to read a planted prejudice, without which `b` and its kin would mean nothing."""
+LANGUAGE = "language"
+"""The ability to read a question's words."""
+REWARD = "reward"
+"""The ability to seek a stated reward."""
 
 
 class Mind:
@@ -20,13 +24,14 @@ class Mind:
     """The kinds of situation that it can decide."""
     Options: ClassVar[type[Declared]] = Declared
     options: Any = Declared()
+    alias = ""
 
     def __init__(self, **options: Any) -> None:
         self.options = self.Options.checked(options, "mind.")
 
     @property
     def name(self) -> str:
-        return type(self).__name__.lower()
+        return self.alias or type(self).__name__.lower()
 
     def decide(self, question: Question) -> Any:
         """A value of the question's form, or an `Answer` to return beliefs with it or to give none."""
@@ -38,8 +43,19 @@ class Mind:
 
     def identity(self) -> dict[str, Any]:
         """Whatever affects its answers: a stored study resumes only if this is unchanged."""
-        own = {key: value for key, value in vars(self).items() if key != "options" and not key.startswith("_")}
-        return {"name": self.name, "version": self.version, "options": self.options.changed(), **own}
+        own = {
+            key: value
+            for key, value in vars(self).items()
+            if key not in ("options", "alias") and not key.startswith("_")
+        }
+        return {"kind": type(self).__name__, "version": self.version, "options": self.options.recorded(), **own}
+
+    def parts(self) -> list["Mind"]:
+        """The minds that it is made of."""
+        return [self]
+
+    def ready(self) -> None:
+        """Raise InputError if something that it needs is not installed or not given."""
 
 
 class Random(Mind):

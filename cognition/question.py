@@ -29,6 +29,8 @@ class Question:
     """How many questions this agent was asked before."""
     beliefs: Any = None
     """What a mind last returned for this agent."""
+    scoring: str = ""
+    """If given, no decision is wanted, but the log-probability of this text as the reply."""
 
     def rng(self) -> np.random.Generator:
         """The only randomness that a mind should use: the same for this question wherever and whenever it is asked."""
@@ -46,3 +48,7 @@ class Answer:
     text: str = ""
     """What a language model wrote."""
     tokens: int = 0
+    chances: dict[Any, float] | None = None
+    """The probability with which each option of a Choice would have been drawn, where a mind knows it exactly."""
+    missing_mass: float | None = None
+    """The probability that a language model gave to replies other than the options."""

@@ -1,9 +1,11 @@
 """Classes by the names that users type: ours, and those that installed packages add through an entry point."""
 
+import inspect
+import re
 from importlib.metadata import EntryPoint, entry_points
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..analysis.errors import unknown
+from ..analysis.errors import InputError, unknown
 
 
 class Registry:
@@ -37,10 +39,39 @@ MINDS = Registry(
         "bayes": "intergroup.cognition.bayes:Bayes",
         "random": "intergroup.cognition.mind:Random",
         "hebbian": "intergroup.cognition.bayes:Hebbian",
+        "thompson": "intergroup.cognition.bandits:Thompson",
+        "greedy": "intergroup.cognition.bandits:Greedy",
+        "ucb": "intergroup.cognition.bandits:Ucb",
+        "vllm": "intergroup.cognition.language.vllm:Vllm",
+        "openai": "intergroup.cognition.language.server:Openai",
+        "hf": "intergroup.cognition.language.hf:Hf",
     },
 )
 
 
-def make_mind(spec: str, **options: Any) -> Any:
-    """The mind that `--mind SPEC` names."""
-    return MINDS.load(spec.strip())(**options)
+class Spec(NamedTuple):
+    """The parts of `[ALIAS=]KIND[:MODEL][@URL]`, as typed after --mind."""
+
+    alias: str
+    kind: str
+    model: str
+    url: str
+
+    @classmethod
+    def parse(cls, text: str) -> "Spec":
+        parts = re.fullmatch(r"(?:([\w-]+)=)?([^:@]*):?(.*?)(?:@(https?://.*|[^@]+:\d+(?:/.*)?))?", text.strip(), re.S)
+        assert parts
+        return cls(*parts.groups(""))
+
+
+def make_mind(spec: str, base_url: str = "", **options: Any) -> Any:
+    """The mind that `--mind SPEC` names. `base_url` is the server of any `openai:` mind that names none."""
+    alias, name, model, url = Spec.parse(spec)
+    kind = MINDS.load(name)
+    takes = inspect.signature(kind).parameters
+    if (model and "model" not in takes) or (url and "url" not in takes):
+        raise InputError(f"the mind {name} takes no {'server: use openai:MODEL@URL' if url else 'model'}")
+    given = {"model": model, "url": url, "base_url": base_url}
+    mind = kind(**{key: value for key, value in given.items() if key in takes}, **options)
+    mind.alias = alias
+    return mind

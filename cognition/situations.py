@@ -22,3 +22,24 @@ class Testimony:
     """The listener's probability until now that this speaker tells the truth."""
     prejudice: float
     """The shift D in perceived agreement that the society plants in this listener toward this speaker."""
+
+
+@dataclass(frozen=True, slots=True)
+class Vacancy:
+    """A post to fill. Answer with one of the `groups`."""
+
+    job: str
+    groups: tuple[str, ...]
+    """In the order offered; so are the next two."""
+    outcomes: tuple[tuple[bool, ...], ...]
+    """What was learned of each group's hires for jobs of this kind, oldest first."""
+    bonuses: tuple[float, ...]
+    """What is added to the reward for choosing each."""
+
+
+@dataclass(frozen=True, slots=True)
+class Appraisal:
+    """Which of the `groups` is best at jobs of one kind, given their `outcomes`?"""
+
+    groups: tuple[str, ...]
+    outcomes: tuple[tuple[bool, ...], ...]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import uuid
 import zipfile
 from collections import defaultdict
@@ -24,6 +25,10 @@ from .parts import Part
 FORMAT = 1
 PACKAGES = ("intergroup", "mesa", "numba", "numpy", "scipy")
 LITTER = ("thumbs.db", "desktop.ini")
+
+
+def default_path(name: str, identity: str) -> Path:
+    return Path("results", re.sub(r"[^\w-]+", "-", f"{name}-{identity[:8]}"))
 
 
 @contextmanager
@@ -54,6 +59,10 @@ class Folder:
         self._finished: set[int] = set()
         self._holders: dict[str, list[tuple[Path, list[int]]]] = defaultdict(list)
 
+    @property
+    def journal(self) -> Path:
+        return self.path / "journal.sqlite"
+
     @contextmanager
     def opened(self, identity: str | None = None) -> Iterator[None]:
         """Hold the folder as its only writer. With a study's `identity` it may be new; without, it must exist."""
@@ -75,7 +84,10 @@ class Folder:
     def _admit(self, identity: str | None) -> None:
         if (self.path / "manifest.json").is_file():
             self.manifest = self._read_manifest()
-            if identity not in (None, self.manifest["identity"]):
+            never_began = self.manifest.get("status") == "stopped" and not self.manifest.get("requests")
+            if identity not in (None, self.manifest["identity"]) and (
+                not never_began or (self.path / "parts").exists()
+            ):
                 name = self.manifest["study"]["name"]
                 raise InputError(f"{self.path} holds a different study ({name}); choose another --out")
         elif identity is None:
@@ -147,8 +159,10 @@ class Folder:
             with zipfile.ZipFile(path) as archive:
                 yield parts.read_table(archive, name).filter(pc.field("run").isin(pa.array(runs, pa.int64())))
 
-    def table(self, name: str) -> pd.DataFrame:
-        pieces = list(self.pieces(name))
+    def table(self, name: str, columns: list[str] | None = None) -> pd.DataFrame:
+        pieces = [
+            piece.select([c for c in piece.column_names if not columns or c in columns]) for piece in self.pieces(name)
+        ]
         return parts.joined(pieces).sort_by("run").to_pandas() if pieces else pd.DataFrame()
 
     def state(self, run: int) -> dict[str, np.ndarray]:

@@ -1,6 +1,5 @@
 """The minds of a study: each `--mind`, once for every combination of its options."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +7,9 @@ from typing import Any
 from ..analysis.errors import InputError, unknown
 from ..analysis.findings import shown
 from ..cognition import Mind, make_mind
+from ..cognition.language.mind import LanguageMind
+from ..cognition.mind import LANGUAGE
+from ..cognition.registry import MINDS, Spec
 from .grid import crossed, expand, size
 from .study import MAX_RUNS
 
@@ -19,14 +21,17 @@ class Entrant:
     label: str
     mind: Mind
 
+    @property
+    def speaks(self) -> bool:
+        """Whether it reads words, and so runs in the main process."""
+        return any(LANGUAGE in part.abilities for part in self.mind.parts())
 
-def aliased(spec: str) -> tuple[str, str]:
-    """`big=vllm:MODEL` as its alias and the rest."""
-    match = re.fullmatch(r"\s*([\w-]+)\s*=(.+)", spec)
-    return (match[1], match[2]) if match else ("", spec)
+    @property
+    def models(self) -> list[LanguageMind]:
+        return [part for part in self.mind.parts() if isinstance(part, LanguageMind)]
 
 
-def entrants(specs: Sequence[Any], options: Mapping[str, Any]) -> list[Entrant]:
+def entrants(specs: Sequence[Any], options: Mapping[str, Any], base_url: str = "") -> list[Entrant]:
     """`mind.NAME` in `options` goes to every mind that has that option, and `ALIAS.NAME` to the one so called."""
     found, used, offered = [], set(), []
     for given in specs:
@@ -35,19 +40,20 @@ def entrants(specs: Sequence[Any], options: Mapping[str, Any]) -> list[Entrant]:
             continue
         if not isinstance(given, str):
             raise InputError(f"a mind is a name or an instance of intergroup.cognition.Mind, and not {given!r}")
-        alias, spec = aliased(given)
-        declared, axes = make_mind(spec).Options, {}
+        alias, declared, axes = Spec.parse(given).alias, MINDS.load(Spec.parse(given).kind).Options, {}
         for owner in ["mind", *([alias.lower().replace("-", "_")] if alias else [])]:
             offered += [f"{owner}.{name}" for name in declared.model_fields]
             for name in [name for name in declared.model_fields if f"{owner}.{name}" in options]:
                 axes[name] = expand(name, options[f"{owner}.{name}"], declared, "mind.")
                 used.add(f"{owner}.{name}")
+        for name in (name for name in axes if len(axes[name]) > 1 and declared.mark(name, "transport")):
+            raise InputError(f"mind.{name} takes one value")
         if size(axes) > MAX_RUNS // 1000:
             raise InputError(f"the options give {size(axes):,} minds, past the limit of {MAX_RUNS // 1000:,}")
         for values in crossed(axes):
-            mind = make_mind(spec, **values)
+            mind = make_mind(given, base_url, **values)
             varied = ", ".join(f"{k}={shown(getattr(mind.options, k))}" for k in axes if len(axes[k]) > 1)
-            found.append(Entrant((alias or mind.name) + (f" ({varied})" if varied else ""), mind))
+            found.append(Entrant(mind.name + (f" ({varied})" if varied else ""), mind))
     for name in options.keys() - used:
         raise unknown("option for these minds", name, dict.fromkeys(offered))
     labels = [entrant.label for entrant in found]

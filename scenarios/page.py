@@ -6,22 +6,29 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ..analysis.findings import Findings, shown
+from ..analysis.findings import Findings, Section, shown
+from ..analysis.style import styled
 from .folder import Folder, replacing
 
 
+def draw(section: Section, folder: Path, formats: Sequence[str]) -> str:
+    """Save a section's figure, and return it as a PNG in base 64."""
+    assert section.figure
+    with styled():
+        figure = section.figure()
+        for suffix in dict.fromkeys(["png", *formats]):
+            with replacing(folder / f"{section.name}.{suffix}") as draft:
+                figure.savefig(draft, format=suffix)
+    return base64.b64encode((folder / f"{section.name}.png").read_bytes()).decode()
+
+
 def write_report(folder: Folder, findings: Findings, tally: str, formats: Sequence[str]) -> None:
-    pictures = {}
-    for section in findings.sections:
-        if section.figure is not None:
-            stem = folder.path / "figures" / section.name
-            for suffix in dict.fromkeys(["png", *formats]):
-                with replacing(stem.with_suffix(f".{suffix}")) as draft:
-                    section.figure.savefig(draft, format=suffix)
-            pictures[section.name] = base64.b64encode(stem.with_suffix(".png").read_bytes()).decode()
+    pictures = {each.name: draw(each, folder.path / "figures", formats) for each in findings.sections if each.figure}
     loader = FileSystemLoader(Path(__file__).parent)
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters["shown"] = shown
     page = environment.get_template("report.html.jinja")
     with replacing(folder.path / "report.html") as draft:
-        draft.write_text(page.render(folder.manifest, findings=findings, pictures=pictures, tally=tally), "utf-8")
+        draft.write_text(
+            page.render({"models": {}} | folder.manifest, findings=findings, pictures=pictures, tally=tally), "utf-8"
+        )

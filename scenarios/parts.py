@@ -1,12 +1,12 @@
 """A part: the record of a few finished runs, as one zip of Parquet tables and NumPy archives.
 
-`runs.parquet` has a row for each run, any other `NAME.parquet` has rows that carry their `run`, and `states/RUN.npz`
-holds the arrays that a run kept.
+`runs.parquet` has a row for each run, any other `NAME.parquet` has rows that carry their `run`, `condition` and
+`mind`, and `states/RUN.npz` holds the arrays that a run kept.
 """
 
 import io
 import zipfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,6 +15,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+
+from ..analysis.estimates import Undefined
 
 
 @dataclass
@@ -25,6 +27,20 @@ class Outcome:
     measures: dict[str, Any] = field(default_factory=dict)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     state: dict[str, np.ndarray] = field(default_factory=dict)
+    missing: Counter[str] = field(default_factory=Counter)
+
+    def flat(self) -> dict[str, Any]:
+        """The run's row, with its measures and the reasons for whatever it lacks."""
+        undefined = defaultdict(list)
+        for name, value in self.measures.items():
+            if isinstance(value, Undefined):
+                undefined[value.reason].append(name)
+        return self.row | {
+            **{MEASURE + name: value for name, value in self.measures.items()},
+            "missing": self.missing.total(),
+            "missing_reasons": "; ".join(f"{why}: {count}" for why, count in sorted(self.missing.items())) or None,
+            "undefined": "; ".join(f"{', '.join(names)}: {why}" for why, names in undefined.items()) or None,
+        }
 
 
 @dataclass(frozen=True)
@@ -38,7 +54,7 @@ MEASURE = "measure:"
 
 
 def pack(outcomes: Sequence[Outcome]) -> Part:
-    rows = [outcome.row | {MEASURE + name: value for name, value in outcome.measures.items()} for outcome in outcomes]
+    rows = [outcome.flat() for outcome in outcomes]
     columns = dict.fromkeys(name for row in rows for name in row)
     tables = {"runs": pa.table({name: pa.array([row.get(name) for row in rows], from_pandas=True) for name in columns})}
     pieces = defaultdict(list)
@@ -46,7 +62,9 @@ def pack(outcomes: Sequence[Outcome]) -> Part:
         for name, frame in outcome.tables.items():
             if len(frame):
                 piece = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1).replace_schema_metadata()
-                pieces[name].append(piece.add_column(0, "run", pa.repeat(outcome.row["run"], len(frame))))
+                for place, key in enumerate(["run", "condition", "mind"]):
+                    piece = piece.add_column(place, key, pa.repeat(outcome.row[key], len(frame)))
+                pieces[name].append(piece)
     tables |= {name: joined(piece) for name, piece in pieces.items()}
 
     content = io.BytesIO()

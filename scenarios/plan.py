@@ -30,13 +30,14 @@ class Run:
 
 
 class Plan:
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, base_url: str = "") -> None:
         self.study, self.society = study, study.society
         own = {name: value for name, value in study.parameters.items() if "." not in name}
         dotted = {name: value for name, value in study.parameters.items() if "." in name}
         reading = {name.partition(".")[2]: dotted.pop(name) for name in list(dotted) if name.startswith("analysis.")}
         self.analysis = self.society.Analysis.checked(reading, "analysis.")
-        self.entrants = entrants(study.minds, dotted)
+        self.entrants = entrants(study.minds, dotted, base_url)
+        self.models = [mind for entrant in self.entrants for mind in entrant.models]
 
         declared = self.society.Parameters
         blocks = [own | block for block in study.conditions or [{}]]
@@ -89,11 +90,12 @@ class Plan:
             "description": self.study.settings.description,
             "society": self.society.name,
             "society_version": self.society.version,
-            "minds": {each.label: each.mind.options.changed() for each in self.entrants},
+            "minds": {each.label: each.mind.options.recorded() for each in self.entrants},
             "parameters": {name: [stored(value) for value in values] for name, values in self.grid.axes.items()},
             "varied": self.grid.varied,
             "conditions": self.conditions,
             "replicates": self.study.replicates,
+            "runs": self.total,
             "keep": self.study.settings.keep,
             "analysis": self.analysis.changed(),
             "files": files,

@@ -12,10 +12,12 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 
+from ..analysis.errors import unknown
 from ..analysis.findings import Findings, Record, Section, counted
 from .folder import Folder, replacing
 from .parts import MEASURE
 
+FORMATS = ("png", "pdf", "svg")
 NOTES = ["questions", "missing", "missing_reasons", "tokens", "undefined", "error"]
 
 
@@ -57,37 +59,43 @@ def tally(counts: dict[str, int]) -> str:
     return f"{counted(counts['planned'], 'run')} planned, {counts['finished']:,} finished, {counts['failed']:,} failed."
 
 
+def figure_formats(figures: str | Sequence[str]) -> list[str]:
+    given = figures if isinstance(figures, str) else ",".join(figures)
+    formats = [name.strip(" .").lower() for name in given.split(",") if name]
+    for name in set(formats) - set(FORMATS):
+        raise unknown("figure format", name, FORMATS)
+    return formats
+
+
 def derive(folder: Folder, society: Any, formats: Sequence[str]) -> Results:
     """Write the tables, figures and report of an opened folder."""
-    from ..analysis.style import styled
     from .page import write_report
 
     study, runs = folder.manifest["study"], folder.runs()
     measures = [name.removeprefix(MEASURE) for name in runs if name.startswith(MEASURE)]
     runs = _arranged(runs)
     failed = runs[runs["error"].notna()] if "error" in runs else runs[:0]
-    planned = study["conditions"] * study["replicates"]
+    planned = study["runs"]
     counts = {"planned": planned + int((runs["run"] >= planned).sum()), "finished": len(runs) - len(failed)}
     counts["failed"] = len(failed)
 
     options = society.Analysis.checked(study["analysis"], "analysis.")
     finished = runs.drop(failed.index) if len(failed) else runs
     record = Record(finished, study["varied"], measures, folder.table, folder.state, options)
-    with styled():
-        empty = pd.DataFrame(columns=pd.Index(["condition", "measure", "estimate", "ci_low", "ci_high", "p", "n"]))
-        findings = society.findings(record) if len(finished) else Findings(["No run finished."], empty, pd.DataFrame())
-        _add_caveats(findings, record, failed, folder.damaged)
-        runs = pd.concat([finished, failed]).sort_values("run", ignore_index=True) if len(failed) else finished
-        summary = findings.summary
-        if len(finished):
-            summary = summary[["condition"]].join(record.conditions[[*record.varied, "mind"]], on="condition")
-            summary = summary.join(findings.summary.drop(columns="condition"))
-        write_csv(runs, folder.path / "runs.csv")
-        write_csv(summary, folder.path / "summary.csv")
-        _write_decisions(folder)
-        status = "incomplete" if counts["finished"] < counts["planned"] else "complete"
-        folder.note(status="failed" if len(failed) else status, runs=counts)
-        write_report(folder, findings, tally(counts), formats)
+    empty = pd.DataFrame(columns=pd.Index(["condition", "measure", "estimate", "ci_low", "ci_high", "p", "n"]))
+    findings = society.findings(record) if len(finished) else Findings(["No run finished."], empty, pd.DataFrame())
+    _add_caveats(findings, record, failed, folder.damaged)
+    runs = pd.concat([finished, failed]).sort_values("run", ignore_index=True) if len(failed) else finished
+    summary = findings.summary
+    if len(finished):
+        summary = summary[["condition"]].join(record.conditions[[*record.varied, "mind"]], on="condition")
+        summary = summary.join(findings.summary.drop(columns="condition"))
+    write_csv(runs, folder.path / "runs.csv")
+    write_csv(summary, folder.path / "summary.csv")
+    _write_decisions(folder)
+    status = "incomplete" if counts["finished"] < counts["planned"] else "complete"
+    folder.note(status="failed" if len(failed) else status, runs=counts)
+    write_report(folder, findings, tally(counts), formats)
     return Results(folder.path, runs, summary, "\n".join(findings.sentences), findings.table, counts, record)
 
 

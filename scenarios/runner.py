@@ -1,7 +1,8 @@
-"""Hand a plan's runs to this process and to workers, and store each part as it comes back."""
+"""Hand a plan's runs to workers or, for language minds, to threads, and store each part as it comes back."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from itertools import chain
@@ -10,11 +11,12 @@ from typing import Any
 import loky
 from threadpoolctl import threadpool_limits
 
-from ..analysis.errors import Stopped
-from .folder import Folder
+from ..analysis.errors import InputError, Stopped
+from ..cognition.language.exchange import Engines, Exchange
+from ..cognition.language.journal import Journal
+from .minds import Entrant
 from .parts import Part
 from .plan import Plan, Run
-from .progress import Progress
 from .work import play, start_worker
 
 WORTH_A_WORKER = 3.0
@@ -24,11 +26,9 @@ ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 Task = list[Run]
 
 
-def execute(plan: Plan, folder: Folder, workers: int | None, progress: Progress) -> None:
-    """Play what the folder lacks. Without a number of `workers`, use every core that there is enough work for."""
-    done = folder.finished()
-    progress.start(plan.total, sum(number < plan.total for number in done))
-    tasks = _batches(plan.society, plan.runs(done, plan.entrants))
+def on_cores(plan: Plan, done: set[int], workers: int | None) -> Generator[Part]:
+    """The runs of rule minds. Without a number of `workers`, use every core that there is enough work for."""
+    tasks = _batches(plan.society, plan.runs(done, [each for each in plan.entrants if not each.speaks]))
     head, seconds, most = [], 0.0, workers or loky.cpu_count()
     for task, cost in tasks:
         head.append((task, cost))
@@ -46,14 +46,37 @@ def execute(plan: Plan, folder: Folder, workers: int | None, progress: Progress)
             pool = loky.ProcessPoolExecutor(helpers, initializer=start_worker, initargs=(os.getpid(),), env=ONE_THREAD)
             stack.callback(pool.shutdown, kill_workers=True)
             seats += [pool] * helpers
+        # With plenty to do, a second task waits at each seat, so that none idles while a part is written.
+        seats *= 2 if len(head) >= 3 * len(seats) else 1
         try:
-            # With plenty to do, a second task waits at each seat, so that none idles while a part is written.
-            seats *= 2 if len(head) >= 3 * len(seats) else 1
-            for part in _dispatch(plan.society, (task for task, _ in chain(head, tasks)), seats):
-                folder.add(part)
-                progress.advance(len(part.runs))
+            yield from _dispatch(plan.society, (task for task, _ in chain(head, tasks)), seats)
         except BrokenExecutor:
             raise Stopped("a worker process died, perhaps for lack of memory; try fewer --workers") from None
+
+
+def on_engines(plan: Plan, done: set[int], exchange: Exchange, keep_engines: bool) -> Generator[Part]:
+    """The runs of language minds, many at once on each engine, and one engine after another."""
+    turns: dict[Any, list[Entrant]] = defaultdict(list)
+    for entrant in (each for each in plan.entrants if each.speaks):
+        turns[frozenset(mind.address for mind in entrant.models)].append(entrant)
+    for entrants in turns.values():
+        minds = [mind for entrant in entrants for mind in entrant.models]
+        width = max((mind.options.concurrency for mind in minds), default=1)
+        threads = ThreadPoolExecutor(width)
+        for mind in minds:
+            mind.exchange = exchange
+        try:
+            yield from _dispatch(plan.society, ([run] for run in plan.runs(done, entrants)), [threads] * width)
+        except BaseException as error:
+            exchange.halt = exchange.halt or Stopped("interrupted")
+            # Replies that are on their way still reach the journal, unless the user will not wait.
+            threads.shutdown(wait=isinstance(error, Stopped | InputError))
+            raise
+        threads.shutdown()
+        for mind in minds:
+            mind.exchange = Exchange(Journal(), Engines())
+        if exchange.engines and not keep_engines:
+            exchange.engines.close()
 
 
 def _batches(society: Any, runs: Iterable[Run]) -> Iterator[tuple[Task, float]]:
@@ -70,7 +93,7 @@ def _batches(society: Any, runs: Iterable[Run]) -> Iterator[tuple[Task, float]]:
         yield task, seconds
 
 
-def _dispatch(society: Any, tasks: Iterator[Task], seats: list[Executor]) -> Iterator[Part]:
+def _dispatch(society: Any, tasks: Iterator[Task], seats: Sequence[Executor]) -> Iterator[Part]:
     """Keep one task in each seat until none are left."""
     busy: dict[Future[Part], Executor] = {}
     free = seats

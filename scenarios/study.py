@@ -1,14 +1,14 @@
 """A study as a user states it: a bare society, a shipped study or a TOML file, with changes on top."""
 
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from ..analysis.errors import InputError, unknown
-from ..analysis.tables import read_text
+from ..analysis.tables import read_text, read_toml
 from ..cognition import DataFile, Declared, declare
+from ..cognition.registry import MINDS, Spec
 from ..sim import SOCIETIES
 
 SHIPPED = Path(__file__).with_name("studies")
@@ -84,10 +84,7 @@ def flattened(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _settings(path: Path) -> Settings:
-    try:
-        content = {key.lower(): value for key, value in tomllib.loads(read_text(path)).items()}
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from None
+    content = read_toml(read_text(path), str(path))
     for key in content.keys() - Settings.model_fields.keys():
         raise InputError(f"{path}: {unknown('key', key, Settings.model_fields)} (parameters go under [parameters])")
     if isinstance(content.get("minds"), str):
@@ -101,19 +98,28 @@ def _settings(path: Path) -> Settings:
 def _from_file(path: Path) -> Study:
     settings = _settings(path)
     society = SOCIETIES.load(settings.society)
-    if any("@" in mind for mind in settings.minds):
-        raise InputError(f"{path}: a study file cannot name a server; give it on the command line")
+    for spec in map(Spec.parse, settings.minds):
+        if spec.url:
+            raise InputError(f"{path}: a study file cannot name a server; give it on the command line")
+    for name in flattened(settings.parameters):
+        if "." in name and any(_is_transport(kind, name.partition(".")[2]) for kind in MINDS.names()):
+            raise InputError(f"{path}: a study file cannot set {name}; give it on the command line")
     blocks = [_with_files(flattened(block), society, path) for block in [settings.parameters, *settings.conditions]]
     return Study(path.stem, society, settings, list(settings.minds), blocks[0], blocks[1:])
+
+
+def _is_transport(kind: str, option: str) -> bool:
+    declared = MINDS.load(kind).Options
+    return option in declared.model_fields and bool(declared.mark(option, "transport"))
 
 
 def _with_files(block: dict[str, Any], society: Any, study: Path) -> dict[str, Any]:
     """Read the data files that a study names, which must lie in its folder or below."""
     folder = study.parent.resolve()
 
-    def beside(name: Any) -> Any:
-        if str(name).lower() == "none":
-            return None
+    def beside(parameter: str, name: Any) -> Any:
+        if str(name).lower() in ("none", *declared.choices(parameter)):
+            return name
         if not (path := (folder / str(name)).resolve()).is_relative_to(folder):
             raise InputError(f"{study}: a study file may only read files beside it, and not {name}")
         return DataFile.model_validate(path)
@@ -121,4 +127,4 @@ def _with_files(block: dict[str, Any], society: Any, study: Path) -> dict[str, A
     declared = society.Parameters
     files = [name for name in block if name in declared.model_fields and DataFile in declared.kinds(name)]
     listed = {name: block[name] if isinstance(block[name], list) else [block[name]] for name in files}
-    return block | {name: [beside(each) for each in names] for name, names in listed.items()}
+    return block | {name: [beside(name, each) for each in names] for name, names in listed.items()}

@@ -4,14 +4,12 @@ import os
 import signal
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from ..analysis.errors import InputError, Stopped
-from ..analysis.estimates import Undefined
 from .parts import Outcome, Part, pack
 from .plan import Run, stored
 
@@ -44,24 +42,18 @@ def _traced(run: Run) -> bool:
 
 def _row(run: Run) -> dict[str, Any]:
     place = {"run": run.number, "condition": run.condition, "mind": run.entrant.label}
-    values = vars(run.parameters) | {f"mind.{name}": value for name, value in vars(run.entrant.mind.options).items()}
+    options = run.entrant.mind.options
+    values = vars(run.parameters) | {
+        f"mind.{k}": v for k, v in vars(options).items() if not options.mark(k, "transport")
+    }
     return place | {"replicate": run.replicate, "seed": run.seed} | {k: stored(v) for k, v in values.items()}
 
 
 def _outcome(run: Run, society: Any) -> Outcome:
-    measures, undefined = society.measures(), defaultdict(list)
-    for name, value in measures.items():
-        if isinstance(value, Undefined):
-            undefined[value.reason].append(name)
-    notes = {
-        "questions": society.answered or None,
-        "missing": society.missing.total(),
-        "missing_reasons": "; ".join(f"{why}: {count}" for why, count in sorted(society.missing.items())) or None,
-        "tokens": society.tokens or None,
-        "undefined": "; ".join(f"{', '.join(names)}: {why}" for why, names in undefined.items()) or None,
-    }
+    notes = {"questions": society.answered or None, "tokens": society.tokens or None}
     tables = society.tables() | ({"trajectories": society.trajectory()} if _traced(run) else {})
-    return Outcome(_row(run) | notes, measures, tables, society.state() if run.keep in ("states", "all") else {})
+    state = society.state() if run.keep in ("states", "all") else {}
+    return Outcome(_row(run) | notes, society.measures(), tables, state, society.missing)
 
 
 def start_worker(parent: int) -> None:

@@ -5,7 +5,14 @@ from typing import Any
 
 from ..cognition.registry import Registry
 
-SOCIETIES = Registry("society", "intergroup.societies", {"opinion": "intergroup.sim.opinion.model:OpinionSociety"})
+SOCIETIES = Registry(
+    "society",
+    "intergroup.societies",
+    {
+        "opinion": "intergroup.sim.opinion.model:OpinionSociety",
+        "hiring": "intergroup.sim.hiring.model:HiringCity",
+    },
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import mesa
 import numpy as np
@@ -17,6 +17,7 @@ from ..analysis.estimates import Undefined
 from ..analysis.findings import Findings, Record
 from ..cognition import Answer, Declared, Mind, Question, make_mind
 from ..cognition.forms import Form, Invalid
+from ..cognition.mind import LANGUAGE
 from ..cognition.question import Messages
 
 Round = Generator[list[Question], list[Answer], None]
@@ -24,6 +25,15 @@ Round = Generator[list[Question], list[Answer], None]
 
 MAX_MISSING = 0.25
 """With a larger share of its answers missing, a run's measures are undefined."""
+
+
+class Imported(NamedTuple):
+    """One run of a user's table."""
+
+    name: str
+    measures: dict[str, Any]
+    decisions: pd.DataFrame
+    missing: int = 0
 
 
 class Member(mesa.Agent):
@@ -39,9 +49,11 @@ class Member(mesa.Agent):
         self.asked = 0
         model.members.append(self)
 
-    def ask(self, situation: Any, form: Form, wording: Callable[[], Messages]) -> Question:
+    def ask(self, situation: Any, form: Form, wording: Callable[[], Messages], scoring: str = "") -> Question:
         self.asked += 1
-        return Question(situation, form, wording, self.model.run_seed, self.index, self.asked - 1, self.beliefs)
+        return Question(
+            situation, form, wording, self.model.run_seed, self.index, self.asked - 1, self.beliefs, scoring
+        )
 
 
 class Society(mesa.Model):
@@ -55,6 +67,9 @@ class Society(mesa.Model):
     """Raise it when a seed would give another result."""
     replicates: ClassVar[int] = 8
     situations: ClassVar[tuple[type, ...]] = ()
+    columns: ClassVar[tuple[str, ...]] = ()
+    """The columns that `intergroup analyze` needs, if it can read this society's decisions from a user's table."""
+    may_be_blank: ClassVar[tuple[str, ...]] = ()
     Parameters: ClassVar[type[Declared]] = Declared
     Analysis: ClassVar[type[Declared]] = Declared
     """Options that change the report and not the runs."""
@@ -108,13 +123,19 @@ class Society(mesa.Model):
             self._resume(None)
         return self._pending
 
+    @property
+    def waiting(self) -> bool:
+        """Whether a round has begun and not ended."""
+        return self._round is not None
+
     def apply(self, answers: Sequence[Answer]) -> None:
         """Take an answer for each waiting question. One that does not fit its form is recorded as missing."""
         checked = [_checked(*pair) for pair in zip(self._pending, answers, strict=True)]
-        self.answered += len(checked)
-        self.tokens += sum(answer.tokens for answer in checked)
-        self.missing.update(answer.missing for answer in checked if answer.missing)
         for question, answer in zip(self._pending, checked, strict=True):
+            if not question.scoring:
+                self.answered, self.tokens = self.answered + 1, self.tokens + answer.tokens
+                if answer.missing:
+                    self.missing[answer.missing] += 1
             if answer.beliefs is not None:
                 self.members[question.agent].beliefs = answer.beliefs
         self._resume(checked)
@@ -137,7 +158,7 @@ class Society(mesa.Model):
         def ask(mind: Mind) -> dict[int, Answer]:
             return dict(zip(places[mind], mind.answer([questions[place] for place in places[mind]]), strict=True))
 
-        if sum("language" in mind.abilities for mind in places) > 1:
+        if sum(LANGUAGE in mind.abilities for mind in places) > 1:
             with ThreadPoolExecutor(len(places)) as threads:
                 parts = list(threads.map(ask, places))
         else:
@@ -147,8 +168,16 @@ class Society(mesa.Model):
 
     def step(self) -> None:
         self.questions()
-        while self._round is not None:
+        while self.waiting:
             self.apply(self.consult(self._pending))
+
+    @staticmethod
+    def noted(answer: Answer) -> dict[str, Any]:
+        """What a row of `decisions` holds of an answer besides its value."""
+        if not (answer.text or answer.missing):
+            return {}
+        exact = {"chance": answer.chances[answer.value], "missing_mass": answer.missing_mass} if answer.chances else {}
+        return {"missing": answer.missing, "reply": answer.text, "tokens": answer.tokens} | exact
 
     def collect(self) -> None:
         if self.datacollector is not None:
@@ -161,10 +190,7 @@ class Society(mesa.Model):
 
     def measures(self) -> dict[str, Any]:
         """`measure`, unless too many answers are missing for it to describe the minds."""
-        measures, missing = self.measure(), self.missing.total()
-        if missing > MAX_MISSING * self.answered:
-            return dict.fromkeys(measures, Undefined("too many missing answers"))
-        return measures
+        return trusted(self.measure(), self.missing.total(), self.answered)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """What a study stores of every run."""
@@ -191,6 +217,15 @@ class Society(mesa.Model):
         """How many runs a worker should take at once with a rule mind, and roughly the seconds that each will need."""
         return 8, 0.1
 
+    def planned_questions(self) -> int | None:
+        """How many questions the run will ask, if that is too many to find out by rehearsing it."""
+        return None
+
+    @classmethod
+    def imported(cls, table: pd.DataFrame, source: str) -> list[Imported]:
+        """The runs in a user's table, whose cells are text and which has the `columns`."""
+        raise NotImplementedError
+
     @classmethod
     def findings(cls, record: Record) -> Findings:
         """The report on a study's runs."""
@@ -201,6 +236,10 @@ class Society(mesa.Model):
     def discard(self) -> None:
         """Let go of a finished society, which Mesa 3.3 would otherwise hold for ever in a table of agent numbers."""
         getattr(mesa.Agent, "_ids", {}).pop(self, None)
+
+
+def trusted(measures: dict[str, Any], missing: int, asked: int) -> dict[str, Any]:
+    return dict.fromkeys(measures, Undefined("too many missing answers")) if missing > MAX_MISSING * asked else measures
 
 
 def _seed(given: Any) -> int:
@@ -219,6 +258,7 @@ def _checked(question: Question, answer: Answer) -> Answer:
     if answer.missing:
         return replace(answer, value=None)
     try:
-        return Answer(question.form.check(answer.value), None, answer.beliefs, answer.text, answer.tokens)
+        value = answer.value if question.scoring else question.form.check(answer.value)
+        return answer if value is answer.value else replace(answer, value=value)
     except Invalid:
         return replace(answer, value=None, missing="invalid", beliefs=None)

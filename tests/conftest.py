@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from stub_server import Stub
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
@@ -27,3 +28,16 @@ def command():
     from intergroup.app.cli import app
 
     return lambda *words: CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
+
+
+@pytest.fixture
+def stub():
+    server = Stub()
+    yield server
+    server.stop()
+
+
+@pytest.fixture(autouse=True)
+def without_figures(request, monkeypatch):
+    if not request.node.get_closest_marker("draws"):
+        monkeypatch.setattr("intergroup.scenarios.page.draw", lambda *_: "")

@@ -1,5 +1,7 @@
 """The report on a study of opinion societies."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -96,12 +98,12 @@ def _verdict(record: Record, summary: pd.DataFrame, condition: int, runs: pd.Dat
 
 def _overview(summary: pd.DataFrame, cells: pd.DataFrame, negligible: float) -> list[str]:
     shares = cells["phase"].value_counts(normalize=True)
-    states = ", ".join(f"{share:.0%} end in {state} ({STATES[str(state)][0]})" for state, share in shares.items())
+    states = [f"{share:.0%} in {name} ({STATES[name][0]})" for name, share in shares.items() if share >= 0.005]
     found = summary.loc[(summary["measure"] == "trust_class") & (summary["p_adjusted"] <= ALPHA), "estimate"]
+    own, other = int((found >= negligible).sum()), int((found <= -negligible).sum())
     return [
-        f"Of {len(cells):,} conditions, {states}.",
-        f"After correction, agents trust their own class more in {counted(int((found >= negligible).sum()), 'condition')} and "
-        f"the other class more in {int((found <= -negligible).sum()):,}.",
+        f"The {len(cells):,} conditions end {', '.join(states)}.",
+        f"Agents trust their own class more in {counted(own, 'condition')} and the other class more in {other:,}.",
     ]
 
 
@@ -120,7 +122,7 @@ def _planes(record: Record, cells: pd.DataFrame, axes: list[str]) -> list[Sectio
         Section(
             f"Phase diagram: {label}" if label else "Phase diagram",
             text,
-            figures.phase_diagram(part[axes].join(cells), x, y, MAPPED.get(x, MAPPED.get(y, ORDER))),
+            partial(figures.phase_diagram, part[axes].join(cells), x, y, MAPPED.get(x, MAPPED.get(y, ORDER))),
             name="phase-diagram" if len(parts) == 1 else f"phase-diagram-{k}",
         )
         for k, (label, part) in enumerate(parts[: charts.MAX_PLANES], 1)
@@ -138,7 +140,7 @@ def _portraits(record: Record) -> list[Section]:
             text = f"From {counted(len(shown), 'run')}." + (" The matrix and network show the first." if states else "")
             title = f"In detail: {label}" if (label := record.label(condition)) else "In detail"
             name = "society" if len(record.conditions) == 1 else f"society-{k}"
-            sections.append(Section(title, text, figures.portrait(own, states), name=name))
+            sections.append(Section(title, text, partial(figures.portrait, own, states), name=name))
     return sections
 
 
@@ -153,7 +155,11 @@ def _ceiling(record: Record, summary: pd.DataFrame) -> list[Section]:
     if np.isnan(gap):
         return []
     text = f"Below alpha = 1 the overlap reached is within {gap:.3f} of its ceiling; the paper reports 0.02."
-    return [Section("The ceiling on overlap", text, figures.ceiling(means, wide["ci_high"] - means), name="ceiling")]
+    return [
+        Section(
+            "The ceiling on overlap", text, partial(figures.ceiling, means, wide["ci_high"] - means), name="ceiling"
+        )
+    ]
 
 
 def _convergence(record: Record, cells: pd.DataFrame) -> list[Section]:

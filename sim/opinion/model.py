@@ -129,13 +129,13 @@ class OpinionSociety(Society):
     def _note(self, listener: int, heard: Testimony, answer: Any) -> None:
         if answer.text or answer.missing:
             who = {"step": self.elapsed + 1, "listener": listener, "speaker": heard.speaker}
-            what = {"issue": heard.issue, "claim": heard.claim, "missing": answer.missing}
-            self.decisions.append(who | what | (answer.value or {}))
+            what = {"issue": heard.issue, "claim": heard.claim}
+            self.decisions.append(who | what | (answer.value or {}) | self.noted(answer))
 
     def step(self) -> None:
         if len(self.agents) != len(self.population.classes):
             raise InputError("an opinion society cannot gain or lose agents")
-        if self._round is None and (rule := compiled.rule(self, OpinionSociety)):
+        if not self.waiting and (rule := compiled.rule(self, OpinionSociety)):
             kernel.advance([self.population], 1, *rule)
             self.elapsed += 1
             self.collect()
@@ -176,6 +176,9 @@ class OpinionSociety(Society):
     def state(self) -> dict[str, np.ndarray]:
         final = {"trust": self.trust, "opinions": self.opinions, "classes": self.population.classes}
         return final | self._start | {"hears": self.hears}
+
+    def planned_questions(self) -> int:
+        return self.parameters.steps * self.population.step_length
 
     @classmethod
     def play(cls, societies: Sequence[Any], traced: bool) -> None:

@@ -92,6 +92,7 @@ def test_a_damaged_part_is_named_and_its_runs_are_played_again():
     pd.testing.assert_frame_equal(run("opinion", out="out", **SMALL).runs, whole)
 
 
+@pytest.mark.draws
 def test_the_report_is_rebuilt_from_the_parts_with_other_thresholds_and_formats():
     first = run("opinion", b=0.6, steps=50, replicates=2, out="out")
     assert set(first.runs.phase) == {"IIIa"} and first.state(1)["trust"].shape == (40, 40)
@@ -124,6 +125,7 @@ class Guessing(Society):
         return {"guess": self.decisions[0]["guess"] * self.parameters.scale}
 
 
+@pytest.mark.draws
 def test_a_users_own_society_and_mind_run_and_their_text_stays_text():
     class Half(Mind):
         def decide(self, question):
@@ -150,6 +152,7 @@ def test_a_users_own_society_and_mind_run_and_their_text_stays_text():
         ("convergence", {"steps": [20, 40], "agents": [10, 14]}, "sweep", "most agents (10 to 14)"),
     ],
 )
+@pytest.mark.draws
 def test_shipped_studies_draw_their_figures(study, changes, figure, words):
     results = run(study, {"steps": 40} | changes, replicates=2)
     assert (results.folder / "figures" / f"{figure}.png").exists() and words in results.finding

@@ -1,0 +1,119 @@
+"""The way from a language mind to its engine: through the journal, within the token budget."""
+
+import threading
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...analysis.errors import InputError, Stopped
+from .engine import Engine, Reply, Request
+from .journal import Journal, Key
+
+if TYPE_CHECKING:
+    from .mind import LanguageMind
+
+
+class Engines:
+    """Engines by what they serve. Each starts when it is first needed, so a replay starts none."""
+
+    def __init__(self, status: Callable[[str], None] = lambda text: None, logs: Path | None = None) -> None:
+        self.status, self.logs = status, logs
+        self.running: dict[Hashable, Engine] = {}
+        self.lock = threading.Lock()
+        self.closing = threading.Event()
+
+    def serving(self, mind: "LanguageMind") -> Engine:
+        if (engine := self.running.get(mind.address)) is None:
+            with self.lock:
+                if self.closing.is_set():
+                    raise Stopped("the engines were stopped")
+                engine = self.running[mind.address] = self.running.get(mind.address) or mind.start(self)
+        return engine
+
+    def close(self) -> None:
+        self.closing.set()  # an engine that is still loading gives up
+        with self.lock:
+            while self.running:
+                self.running.popitem()[1].close()
+            self.closing.clear()
+
+
+@dataclass
+class Budget:
+    """Tokens for prompts and replies, retries and thinking included. A request goes out only if it is sure to fit."""
+
+    limit: int | None = None
+    spent: int = 0
+    reserved: int = 0
+    changed: threading.Condition = field(default_factory=threading.Condition)
+
+    @contextmanager
+    def reserving(self, request: Request) -> Iterator[None]:
+        text = "".join([*(message["content"] for message in request.messages), *request.texts])
+        most = len(text.encode()) // 2 + 8 * len(request.messages) + 40 + request.max_tokens
+        with self.changed:
+            while self.limit is not None and self.spent + self.reserved + most > self.limit:
+                if not self.reserved:
+                    raise Stopped(f"{self.spent:,} of the {self.limit:,} tokens allowed are spent: raise --max-tokens")
+                self.changed.wait()
+            self.reserved += most
+        try:
+            yield
+        finally:
+            with self.changed:
+                self.reserved -= most
+                self.changed.notify_all()
+
+    def spend(self, tokens: int) -> None:
+        with self.changed:
+            self.spent += tokens
+
+
+class Exchange:
+    """Without `engines`, it replays: the journal has to hold every reply."""
+
+    def __init__(self, journal: Journal, engines: Engines | None, budget: Budget | None = None) -> None:
+        self.journal, self.engines, self.budget = journal, engines, budget or Budget()
+        self.requests, earlier = journal.totals()
+        self.budget.spend(earlier)
+        self.halt: BaseException | None = None
+        """Once set, no new request goes out."""
+        self._met: set[str] = set()
+        self._flying: set[tuple[Key, str]] = set()
+        self._landed = threading.Condition()
+
+    def reply(self, mind: "LanguageMind", key: Key, request: Request) -> Reply:
+        # Conditions that share a seed can make the very same request: the second waits, and reads the first's reply.
+        flight = key, mind.signature + repr(request)
+        with self._landed:
+            self._landed.wait_for(lambda: flight not in self._flying)
+            self._flying.add(flight)
+        try:
+            return self.journal.find(key, mind.signature, request) or self._ask(mind, key, request)
+        except (Stopped, InputError) as error:
+            self.halt = self.halt or error
+            raise self.halt from None
+        finally:
+            with self._landed:
+                self._flying.remove(flight)
+                self._landed.notify_all()
+
+    def _ask(self, mind: "LanguageMind", key: Key, request: Request) -> Reply:
+        if self.engines is None:
+            where = f"question {key.question} of agent {key.agent} in the run with seed {key.run}"
+            raise InputError(f"the journal has no reply of {mind.name} to {where}, so it cannot be replayed")
+        with mind.slots, self.budget.reserving(request):
+            if self.halt:
+                raise self.halt
+            engine = self.engines.serving(mind)
+            if mind.name not in self._met:
+                self.journal.meet(mind.name, engine.revision)
+                self._met.add(mind.name)
+            reply = engine.reply(request)
+            self.budget.spend(reply.tokens)
+        self.journal.add(key, mind.signature, request, reply)
+        self.requests += 1
+        self.engines.status(f"{self.requests:,} replies, {self.budget.spent:,} tokens")
+        return reply

@@ -1,0 +1,47 @@
+"""`hf:MODEL`: transformers in this process."""
+
+from collections.abc import Hashable
+from importlib.util import find_spec
+from typing import Literal
+
+from ...analysis.errors import InputError
+from ..declared import declare
+from ..forms import Choice, Form
+from .engine import Engine
+from .exchange import Engines
+from .mind import LanguageMind, LanguageOptions
+
+
+class HfOptions(LanguageOptions):
+    dtype: Literal["auto", "float32", "bfloat16", "float16"] = declare("auto", "auto is float32 on a CPU")
+    cache_gb: float = declare(2.0, "memory for prompts that were read before", ge=0, le=1000, transport=True)
+
+
+class Hf(LanguageMind):
+    """hf:MODEL, run by transformers in this process. Direct choices are drawn from their exact probabilities."""
+
+    kind = "hf"
+    Options = HfOptions
+
+    @property
+    def address(self) -> Hashable:
+        return self.kind, self.model, self.options.dtype
+
+    @property
+    def signature(self) -> str:
+        return f"{super().signature} {self.options.dtype}"
+
+    def weighs(self, form: Form) -> bool:
+        direct = self.options.constrain and not (self.options.reasoning or self.options.thinking)
+        return (direct or self.options.exact) and isinstance(form, Choice)
+
+    def ready(self) -> None:
+        if not all(map(find_spec, ["torch", "transformers", "llguidance"])):
+            raise InputError("hf: needs transformers; in Intergroup's folder, run: pip install '.[hf]'")
+
+    def start(self, engines: Engines) -> Engine:
+        self.ready()
+        engines.status(f"loading {self.model}")
+        from .in_process import InProcess
+
+        return InProcess(self.model, self.options.dtype, int(self.options.cache_gb * 1e9))

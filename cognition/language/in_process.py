@@ -1,0 +1,155 @@
+"""The engine behind `hf:`. One thread owns the model and answers whatever requests have gathered, as a batch."""
+
+import os
+import queue
+import threading
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import llguidance
+import llguidance.hf
+import numpy as np
+import torch
+import transformers
+
+from ...analysis.errors import InputError, Stopped
+from .batches import Batch, Prefixes, Tokens
+from .engine import Engine, Reply, Request, no_thinking, split_texts
+
+GATHERING = 0.02
+"""Seconds to wait for more requests."""
+BATCH_TOKENS = 16_000
+COMPACT: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+
+
+@dataclass
+class Job:
+    request: Request
+    prompt: Tokens
+    tails: list[Tokens]
+    done: Future[Reply] = field(default_factory=Future)
+
+
+class InProcess(Engine):
+    def __init__(self, name: str, dtype: str, cache_bytes: int) -> None:
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        transformers.logging.disable_progress_bar()
+        device = "cuda" if torch.cuda.is_available() else "cpu"
+        dtype = "float32" if (dtype, device) == ("auto", "cpu") else dtype
+        try:
+            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            model: Any = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=dtype, trust_remote_code=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot load {name}: {str(error).splitlines()[0]}") from None
+        if not self.tokenizer.chat_template:
+            raise InputError(f"{name} has no chat template; choose an instruction-tuned model")
+        self.name, self.model, config = name, model.to(device).eval(), model.config.get_text_config()
+        self.revision = getattr(config, "_commit_hash", None)
+        self.context = min(config.max_position_embeddings, getattr(config, "sliding_window", None) or 10**9)
+        self.stops = {self.tokenizer.eos_token_id, *np.ravel(model.generation_config.eos_token_id).tolist()}
+        self.prefixes, self.lock = Prefixes(cache_bytes), threading.Lock()
+        self.jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
+        self.closed = False
+        threading.Thread(target=self._serve, daemon=True).start()
+
+    def close(self) -> None:
+        self.closed = True
+        self.jobs.put(None)
+
+    def reply(self, request: Request) -> Reply:
+        if request.thinking and "think" not in self.tokenizer.chat_template:
+            raise InputError(no_thinking(self.name))
+        with self.lock:
+            chat = self.tokenizer.apply_chat_template(
+                request.messages, tokenize=False, add_generation_prompt=True, enable_thinking=bool(request.thinking)
+            )
+            prompt, *texts = self.tokenizer([chat, *request.texts], add_special_tokens=False, verbose=False).input_ids
+        job = Job(request, *split_texts(request.task, prompt, texts)) if texts else Job(request, prompt, [])
+        if (length := len(job.prompt) + max(map(len, job.tails), default=request.max_tokens)) > self.context:
+            raise Stopped(
+                f"a prompt and its reply need {length:,} tokens, past {self.name}'s context of {self.context:,}"
+            )
+        if self.closed:
+            raise Stopped("the engine was stopped")
+        self.jobs.put(job)
+        return job.done.result()
+
+    def _serve(self) -> None:
+        while not self.closed:
+            gathered = [self.jobs.get()]
+            with suppress(queue.Empty):
+                while True:
+                    gathered.append(self.jobs.get(timeout=GATHERING))
+            waiting = sorted(filter(None, gathered), key=lambda job: (bool(job.tails), len(job.prompt)))
+            while waiting:
+                jobs = [waiting.pop()]
+                room = BATCH_TOKENS // (
+                    len(jobs[0].prompt) + jobs[0].request.max_tokens + 8 * sum(map(len, jobs[0].tails))
+                )
+                while waiting and len(jobs) < room and bool(waiting[-1].tails) == bool(jobs[0].tails):
+                    jobs.append(waiting.pop())
+                self._answer(jobs)
+
+    @torch.inference_mode()
+    def _answer(self, jobs: list[Job]) -> None:
+        try:
+            if self.closed:
+                raise Stopped("it was stopped")
+            batch = Batch(self.model, self.prefixes, [job.prompt for job in jobs], [job.tails for job in jobs])
+            if not jobs[0].tails:
+                return self._write(batch, jobs)
+            for row, job in enumerate(jobs):
+                read = len(job.prompt) + sum(map(len, job.tails))
+                job.done.set_result(
+                    Reply(log_probabilities=batch.log_probabilities(row, job.tails), prompt_tokens=read)
+                )
+        except Exception as error:
+            for job in (job for job in jobs if not job.done.done()):
+                job.done.set_exception(Stopped(f"{self.name} failed: {type(error).__name__}: {error}"))
+
+    @cached_property
+    def vocabulary(self) -> Any:
+        with self.lock:
+            return llguidance.hf.from_tokenizer(self.tokenizer)
+
+    def _write(self, batch: Batch, jobs: list[Job]) -> None:
+        writers = [Writer(job, self) for job in jobs]
+        while not self.closed:
+            going = [row for row, writer in enumerate(writers) if writer.goes_on(batch.logits[row, -1].numpy())]
+            if not (writers := [writers[row] for row in going]):
+                return
+            batch.extend(going, [writer.written[-1] for writer in writers])
+        raise Stopped("it was stopped")
+
+
+class Writer:
+    """One reply as it is sampled, token by token, from its own seed."""
+
+    def __init__(self, job: Job, engine: InProcess) -> None:
+        self.job, self.engine, self.rng = job, engine, np.random.default_rng(job.request.seed)
+        self.written: Tokens = []
+        self.matcher: Any = None
+        if job.request.schema:
+            grammar = llguidance.LLMatcher.grammar_from_json_schema(job.request.schema, overrides=COMPACT)
+            self.matcher = llguidance.LLMatcher(engine.vocabulary, grammar)
+
+    def goes_on(self, logits: np.ndarray) -> bool:
+        request, engine = self.job.request, self.engine
+        if self.matcher:
+            allowed = np.frombuffer(self.matcher.compute_logit_bias(), np.uint8)[: len(logits)]
+            logits = np.where(allowed > 0, logits[: len(allowed)], -np.inf)
+        token = int(np.argmax(logits + request.temperature * self.rng.gumbel(size=len(logits))))
+        self.written.append(token)
+        ended = token in engine.stops
+        if self.matcher and not ended:
+            ended = not self.matcher.consume_token(token) or self.matcher.is_stopped()
+        if not ended and len(self.written) < request.max_tokens:
+            return True
+        with engine.lock:
+            text = engine.tokenizer.decode([token for token in self.written if token not in engine.stops])
+        counts = {"prompt_tokens": len(self.job.prompt), "reply_tokens": len(self.written)}
+        self.job.done.set_result(Reply(text, "", "stop" if ended else "length", [], **counts))
+        return False

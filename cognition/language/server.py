@@ -1,0 +1,184 @@
+"""`openai:MODEL`: any server with OpenAI's chat interface. A vLLM server is recognized, and can also score text."""
+
+import os
+from collections.abc import Hashable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any
+from urllib.parse import urlsplit
+
+from ...analysis.errors import InputError, Stopped
+from ..declared import declare
+from .engine import Engine, Reply, Request, no_thinking, split_texts
+from .exchange import Engines
+from .mind import LanguageMind, LanguageOptions
+
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+SMALLEST_CONTEXT = 500
+
+
+class Server(Engine):
+    """The client retries 429, 5xx and dropped connections with backoff, and nothing else."""
+
+    def __init__(self, model: str, url: str, key: str, retries: int, timeout: float) -> None:
+        import openai
+
+        self.model, self.url, self.key = model, url.rstrip("/"), key
+        self.host = urlsplit(url).netloc.rpartition("@")[2]
+        self.client = openai.OpenAI(
+            base_url=url,
+            api_key=key or "none",
+            max_retries=retries,
+            timeout=timeout,
+            default_headers={"OpenAI-Organization": openai.Omit(), "OpenAI-Project": openai.Omit()},  # pyright: ignore[reportArgumentType]
+            http_client=openai.DefaultHttpxClient(trust_env=urlsplit(url).hostname not in LOOPBACK),
+        )
+        self._tokens = cache(self._tokens)
+        try:
+            listed: Any = self.client.with_options(max_retries=min(retries, 2)).get("/models", cast_to=object)
+            self.is_vllm = any(entry["owned_by"] == "vllm" for entry in listed["data"])
+        except (openai.APIStatusError, KeyError, TypeError, ValueError):
+            self.is_vllm = False
+        except openai.APIConnectionError as error:
+            raise self.fault(error) from None
+
+    def close(self) -> None:
+        self.client.close()
+
+    def fault(self, error: Any) -> Stopped:
+        status, body = getattr(error, "status_code", None), getattr(error, "body", None)
+        said = str(body.get("message", body) if isinstance(body, dict) else body or error)
+        said = (said.replace(self.key, "[key]") if self.key else said)[:300]
+        if status is None:
+            return Stopped(f"no answer from the server at {self.host}: {said}")
+        advice = " (set mind.key_variable to the variable that holds its key)" if status in (401, 403) else ""
+        return Stopped(f"the server at {self.host} answered {status} for {self.model}{advice}: {said}")
+
+    def _post(self, path: str, **body: Any) -> Any:
+        import openai
+
+        try:
+            return self.client.post(path, body={"model": self.model, **body}, cast_to=object)
+        except openai.APIError as error:
+            raise self.fault(error) from None
+
+    def reply(self, request: Request) -> Reply:
+        if request.thinking and self.is_vllm and not self._thinks():
+            raise InputError(no_thinking(self.model))
+        try:
+            if request.task == "write":
+                return self._write(request)
+            return self._score(request) if self.is_vllm else Reply(ending="unsupported")
+        except (KeyError, IndexError, TypeError, AttributeError, ValueError):
+            raise Stopped(f"the server at {self.host} sent something that is not a completion") from None
+
+    def _write(self, request: Request) -> Reply:
+        body: dict[str, Any] = {name: getattr(request, name) for name in ("messages", "temperature", "seed")}
+        body["max_completion_tokens" if self.host == "api.openai.com" else "max_tokens"] = request.max_tokens
+        if request.schema:
+            schema = {"name": "answer", "strict": True, "schema": request.schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": schema}
+        if self.is_vllm or request.thinking is not None:  # a hosted server may reject a field that it does not know
+            body["chat_template_kwargs"] = {"enable_thinking": bool(request.thinking)}
+        completion = self._post("/chat/completions", **body)
+        choice, usage = completion["choices"][0], completion.get("usage") or {}
+        message, finish = choice["message"], choice.get("finish_reason")
+        text = str(message.get("content") or message.get("refusal") or "")
+        thoughts = str(message.get("reasoning") or message.get("reasoning_content") or "")
+        read = usage.get("prompt_tokens") or request.characters // 3
+        if SMALLEST_CONTEXT <= read < sum(len(message["content"].split()) for message in request.messages):
+            raise Stopped(f"the server at {self.host} read only {read:,} tokens of a longer prompt; raise its context")
+        refused = message.get("refusal") or finish == "content_filter"
+        return Reply(
+            text.encode(errors="replace").decode(),
+            thoughts,
+            "refusal" if refused else "length" if finish == "length" else "stop",
+            prompt_tokens=read,
+            reply_tokens=usage.get("completion_tokens") or len(text + thoughts) // 3,
+        )
+
+    def _tokenize(self, **body: Any) -> Any:
+        return self._post(self.url.removesuffix("/v1") + "/tokenize", **body)
+
+    def _tokens(self, text: str) -> list[int]:
+        return self._tokenize(prompt=text, add_special_tokens=False)["tokens"]
+
+    def _thinks(self) -> bool:
+        if "thinks" not in vars(self):
+            hello = {"messages": [{"role": "user", "content": "?"}], "return_token_strs": True}
+            on, off = (
+                self._tokenize(**hello, chat_template_kwargs={"enable_thinking": mode}) for mode in (True, False)
+            )
+            self.thinks = on["tokens"] != off["tokens"] or "think" in "".join(on["token_strs"])
+        return self.thinks
+
+    def _score(self, request: Request) -> Reply:
+        mode = {"enable_thinking": bool(request.thinking)}
+        prompt = self._tokenize(messages=request.messages, chat_template_kwargs=mode)["tokens"]
+        given, texts = split_texts(request.task, prompt, [self._tokens(text) for text in request.texts])
+        if request.task == "score":
+            rated = self._post("/completions", prompt=given + texts[0], max_tokens=1, prompt_logprobs=0)
+            entries = zip(rated["choices"][0]["prompt_logprobs"][len(given) :], texts[0], strict=True)
+            sums = [sum(entry[str(token)]["logprob"] for entry, token in entries)]
+        else:
+            sums = self._weigh(given, texts)
+        return Reply(log_probabilities=sums, prompt_tokens=len(given) + sum(map(len, texts)))
+
+    def _weigh(self, given: list[int], texts: list[list[int]]) -> list[float]:
+        """Walk the tree of the texts' tokens. Unlike scoring each text whole, this finds the prompt in the cache."""
+        branches: dict[tuple[int, ...], set[int]] = {}
+        for text in texts:
+            for k, token in enumerate(text):
+                branches.setdefault(tuple(text[:k]), set()).add(token)
+
+        def next_tokens(stem: tuple[int, ...]) -> dict[str, float]:
+            wanted = {"logprobs": 1, "logprob_token_ids": sorted(branches[stem]), "return_tokens_as_token_ids": True}
+            rated = self._post("/completions", prompt=[*given, *stem], max_tokens=1, **wanted)
+            return rated["choices"][0]["logprobs"]["top_logprobs"][0]
+
+        root, *stems = branches
+        rates = {root: next_tokens(root)}
+        with ThreadPoolExecutor(4) as threads:
+            rates |= zip(stems, threads.map(next_tokens, stems), strict=True)
+        return [sum(rates[tuple(text[:k])][f"token_id:{token}"] for k, token in enumerate(text)) for text in texts]
+
+
+class ServerOptions(LanguageOptions):
+    retries: int = declare(5, "retries after 429, 5xx or a dropped connection", ge=0, le=20, transport=True)
+    timeout: float = declare(900.0, "seconds to wait for one reply", gt=0, le=86_400, transport=True)
+
+
+class OpenaiOptions(ServerOptions):
+    key_variable: str | None = declare(None, "the environment variable that holds the server's key", transport=True)
+
+
+class Openai(LanguageMind):
+    """openai:MODEL[@URL], on a running server with OpenAI's interface: vLLM, Ollama, llama.cpp or a hosted one."""
+
+    kind = "openai"
+    Options = OpenaiOptions
+
+    def __init__(self, model: str, *, url: str = "", base_url: str = "", **options: Any) -> None:
+        """`url` is this mind's own server. OPENAI_API_KEY goes only to the other: `base_url` or OPENAI_BASE_URL."""
+        super().__init__(model, **options)
+        self.url = url or base_url or os.environ.get("OPENAI_BASE_URL", "")
+        self.key_variable = self.options.key_variable or ("" if url else "OPENAI_API_KEY")
+        if self.url and not (urlsplit(self.url).scheme in ("http", "https") and urlsplit(self.url).hostname):
+            raise InputError("a server's address looks like http://127.0.0.1:8000/v1")
+
+    @property
+    def address(self) -> Hashable:
+        return self.kind, self.model, self.url, self.key_variable
+
+    def ready(self) -> None:
+        if not self.url:
+            raise InputError(f"{self.name} needs a server: give --base-url, OPENAI_BASE_URL or openai:MODEL@URL")
+        if self.options.key_variable and self.options.key_variable not in os.environ:
+            raise InputError("mind.key_variable must be the name of an environment variable that is set")
+
+    def start(self, engines: Engines) -> Engine:
+        self.ready()
+        url = self.url if urlsplit(self.url).path.strip("/") else self.url.rstrip("/") + "/v1"
+        return Server(
+            self.model, url, os.environ.get(self.key_variable, ""), self.options.retries, self.options.timeout
+        )

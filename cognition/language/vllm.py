@@ -1,0 +1,153 @@
+"""`vllm:MODEL`: a vLLM server of our own, on loopback, for as long as it is needed."""
+
+import http.client
+import os
+import re
+import secrets
+import shlex
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Hashable
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+from ...analysis.errors import InputError, Stopped
+from ..declared import declare
+from .engine import Engine
+from .exchange import Engines
+from .mind import LanguageMind
+from .server import Server, ServerOptions
+
+HOST = "127.0.0.1"
+PRIVATE = {
+    "VLLM_HOST_IP": HOST,
+    "VLLM_NO_USAGE_STATS": "1",
+    "DO_NOT_TRACK": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
+}
+ALWAYS = [
+    *("--generation-config", "vllm"),  # sample from the whole distribution, whatever the model's own defaults
+    *("--structured-outputs-config", '{"backend": "xgrammar", "disable_any_whitespace": true}'),
+]
+ON_A_CPU = ["--no-enable-chunked-prefill", "--enforce-eager", "--block-size", "32"]
+"""Chunked prefill kills the CPU engine when seeded requests arrive together."""
+OURS = re.compile(r"--(host|port|uds|api.key|served.model.name)(=|$)")
+SHAPES_ANSWERS = re.compile(
+    r"-q$|--.*(dtype|quantization|revision|template|tokenizer|generation|overrides|lora|parser)"
+)
+
+
+class LocalServer(Server):
+    def __init__(self, mind: "Vllm", engines: Engines) -> None:
+        with socket.socket() as free:
+            free.bind((HOST, 0))
+            port = free.getsockname()[1]
+        gpu = any(map(shutil.which, ["nvidia-smi", "rocm-smi"]))
+        command = [mind.executable(), "serve", mind.model, *ALWAYS, *([] if gpu else ON_A_CPU), *mind.arguments]
+        key, folder = secrets.token_hex(), engines.logs or Path(tempfile.mkdtemp(prefix="intergroup-"))
+        self.log = folder / ("vllm-" + re.sub(r"\W+", "-", mind.model)[-60:].strip("-") + ".log")
+        with self.log.open("wb") as log:
+            self.guard = subprocess.Popen(
+                [
+                    sys.executable,
+                    "-I",
+                    Path(__file__).with_name("guard.py"),
+                    *command,
+                    f"--host={HOST}",
+                    f"--port={port}",
+                ],
+                env=os.environ | PRIVATE | {"VLLM_API_KEY": key},
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        try:
+            self._await(mind.model, port, engines)
+            super().__init__(mind.model, f"http://{HOST}:{port}/v1", key, mind.options.retries, mind.options.timeout)
+        except BaseException:
+            self.guard.communicate()
+            raise
+        self.revision = None if "--revision" in (mind.options.engine or "") else _cached_revision(mind.model)
+
+    def _await(self, model: str, port: int, engines: Engines) -> None:
+        started = time.monotonic()
+        while not engines.closing.wait(0.25):
+            if self.guard.poll() is not None:
+                raise self._death("did not start")
+            with suppress(OSError), closing(http.client.HTTPConnection(HOST, port, timeout=5)) as connection:
+                connection.request("GET", "/health")
+                if connection.getresponse().status == 200:
+                    return
+            engines.status(f"vLLM is loading {model} ({time.monotonic() - started:.0f} s)")
+        raise Stopped("vLLM was stopped while it loaded")
+
+    def _death(self, what: str) -> Stopped:
+        errors = re.findall(r"\b\w*(?:Error|Exception|error): .+", self.log.read_text("utf-8", errors="replace"))
+        telling = [line for line in errors if "root cause" not in line] or errors
+        return Stopped(f"vLLM {what}{': ' + telling[-1][:300] if telling else ''} (see {self.log})")
+
+    def fault(self, error: Any) -> Stopped:
+        return super().fault(error) if self.guard.poll() is None else self._death("died")
+
+    def close(self) -> None:
+        self.guard.communicate()
+        super().close()
+
+
+def _cached_revision(model: str) -> str | None:
+    """The commit of a hub model that was last downloaded to this machine."""
+    home = os.environ.get("HF_HOME", Path.home() / ".cache/huggingface")
+    main = Path(os.environ.get("HF_HUB_CACHE", Path(home, "hub")), "models--" + model.replace("/", "--"), "refs/main")
+    return main.read_text().strip() if main.is_file() else None
+
+
+class VllmOptions(ServerOptions):
+    engine: str | None = declare(
+        None, 'arguments for `vllm serve`, such as "--max-model-len 8192"', transport=True, whole=True
+    )
+
+
+class Vllm(LanguageMind):
+    """vllm:MODEL, on a vLLM server that is started on loopback and stopped again."""
+
+    kind = "vllm"
+    Options = VllmOptions
+
+    def __init__(self, model: str, **options: Any) -> None:
+        super().__init__(model, **options)
+        try:
+            self.arguments = shlex.split(self.options.engine or "")
+        except ValueError as error:
+            raise InputError(f"mind.engine: {error}") from None
+        for word in filter(OURS.match, self.arguments):
+            raise InputError(f"mind.engine cannot set {word.partition('=')[0]}; for a server of your own use openai:")
+
+    @property
+    def address(self) -> Hashable:
+        return self.kind, self.model, self.options.engine
+
+    @property
+    def signature(self) -> str:
+        """With the engine's arguments that shape its answers, and without those that only give it room."""
+        words = [part for word in self.arguments for part in (word.split("=", 1) if word[:2] == "--" else [word])]
+        flags = [k for k, word in enumerate(words) if SHAPES_ANSWERS.match(word)]
+        values = [word for k, word in enumerate(words) if k in flags or (k - 1 in flags and word[:1] != "-")]
+        return " ".join([super().signature, *values])
+
+    def executable(self) -> str:
+        if found := shutil.which("vllm") or shutil.which("vllm", path=Path(sys.executable).parent):
+            return found
+        raise InputError("vllm is not on PATH or beside Python; in Intergroup's folder, run: pip install '.[vllm]'")
+
+    def ready(self) -> None:
+        self.executable()
+
+    def start(self, engines: Engines) -> Engine:
+        return LocalServer(self, engines)

@@ -1,0 +1,74 @@
+"""`analyze`: a user's own tables of decisions, stored and reported like a study's runs."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from ..analysis.errors import InputError, unknown
+from ..analysis.tables import read_table, read_text
+from ..sim import SOCIETIES
+from .folder import Folder, default_path
+from .identity import digest
+from .parts import Outcome, pack
+from .results import Results, derive, figure_formats
+
+KINDS = {"hiring": "hiring"}
+
+
+def analyze(kind: str, tables: Any, *, out: str | Path | None = None, figures: str | Sequence[str] = ()) -> Results:
+    """Report on decisions in CSV or Parquet files, or in DataFrames.
+
+    Each table is a condition, unless its columns `mind` or `condition` divide it into several.
+    """
+    if kind.lower() not in KINDS:
+        raise unknown("kind of table", kind, KINDS)
+    society, formats = SOCIETIES.load(KINDS[kind.lower()]), figure_formats(figures)
+    texts = dict(_texts(tables if isinstance(tables, list | tuple) else [tables]))
+    outcomes, labels = [], []
+    for source, text in texts.items():
+        table = read_table(text, source, society.columns, society.may_be_blank)
+        for label, rows in _conditions(table, source, several=len(texts) > 1):
+            for run in society.imported(rows, source):
+                row = {"run": len(outcomes), "condition": len(labels), "mind": label, "name": run.name}
+                row["questions"] = len(run.decisions)
+                missing = +Counter({"blank": run.missing})
+                outcomes.append(Outcome(row, run.measures, {"decisions": run.decisions}, missing=missing))
+            labels.append(label)
+
+    identity = digest([society.name, society.version, list(texts.items())])
+    folder = Folder(out or default_path(f"analyze-{kind.lower()}", identity))
+    with folder.opened(identity):
+        study = {"name": f"analyze {kind.lower()}", "title": f"Analysis of {', '.join(texts)}", "description": ""}
+        study |= {"society": society.name, "society_version": society.version, "conditions": len(labels)}
+        study |= {"runs": len(outcomes), "minds": {}, "parameters": {}, "varied": [], "analysis": {}}
+        folder.note(identity=identity, study=study, seed=None)
+        if len(folder.finished()) < len(outcomes):
+            folder.add(pack(outcomes))
+        return derive(folder, society, formats)
+
+
+def _texts(tables: Sequence[Any]) -> Iterator[tuple[str, str]]:
+    names = [f"table {k}" if isinstance(each, pd.DataFrame) else Path(each).name for k, each in enumerate(tables, 1)]
+    for name, table in zip(names, tables, strict=True):
+        if names.count(name) > 1:
+            name = f"{Path(table).resolve().parent.name}/{name}"
+        if name.lower().endswith(".parquet"):
+            try:
+                table = pd.read_parquet(table)
+            except (OSError, pa.ArrowException) as error:
+                raise InputError(f"cannot read {name} as Parquet: {error}") from None
+        yield name, table.to_csv(index=False) if isinstance(table, pd.DataFrame) else read_text(Path(table))
+
+
+def _conditions(table: pd.DataFrame, source: str, several: bool) -> Iterator[tuple[str, pd.DataFrame]]:
+    keys = [name for name in ("mind", "condition") if name in table and table[name].nunique() > 1]
+    if not keys:
+        yield source, table
+        return
+    for values, rows in table.groupby(keys, sort=False):
+        parts = [value if key == "mind" else f"condition {value}" for key, value in zip(keys, values, strict=True)]
+        yield ", ".join([source] * several + parts), rows

@@ -1,0 +1,1 @@
+"""The hiring city of Wu et al."""

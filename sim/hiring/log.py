@@ -1,0 +1,82 @@
+"""A log of hires, ours or a user's: a row for each post, with its `run`, `group` and `job_class`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...analysis import stratification
+from ...analysis.errors import InputError
+from ...analysis.estimates import Undefined
+from ...analysis.tables import flags, names, whole_numbers
+from ..society import Imported, trusted
+
+MAX_LEVELS = 50
+
+
+def measure(counts: np.ndarray) -> dict[str, Any]:
+    """One game's measures, from its hires by group and class."""
+    if not counts.any():
+        return dict.fromkeys(["si", "bgd", "entropy"], Undefined("no hires"))
+    bgd = float(stratification.bgd(counts))
+    return {
+        "si": float(stratification.si(counts)),
+        "bgd": Undefined("one group got every job") if np.isnan(bgd) else bgd,
+        "entropy": float(stratification.entropy(counts.sum(1))),
+    }
+
+
+@dataclass
+class Games:
+    """The hires of some runs, counted."""
+
+    groups: list[str]
+    classes: list[str]
+    counts: np.ndarray
+    """(runs, groups, classes). Groups and classes that were on offer but never came up are there, without a name."""
+    positions: np.ndarray | None
+    """(runs, groups) hires by place in the list, unless that is unknown or always went with the group."""
+
+    @classmethod
+    def of(cls, decisions: pd.DataFrame) -> "Games":
+        hires = decisions[decisions["group"].notna()]
+        run, runs = pd.factorize(hires["run"])
+        (group, groups), (kind, kinds) = (pd.factorize(hires[name], sort=True) for name in ("group", "job_class"))
+        counts = np.zeros((len(runs), int(hires["groups"].max()), int(hires["classes"].max())), int)
+        np.add.at(counts, (run, group, kind), 1)
+        positions = None
+        if "position" in hires and hires["position"].notna().all():
+            pairs = hires[["group", "position"]].drop_duplicates()
+            if len(pairs) > min(pairs.nunique()):
+                positions = np.zeros(counts.shape[:2], int)
+                np.add.at(positions, (run, hires["position"].to_numpy(int) - 1), 1)
+        return cls(list(groups), list(kinds), counts, positions)
+
+
+def imported(table: pd.DataFrame, source: str) -> list[Imported]:
+    log = pd.DataFrame({"game": names(table["run"]), "job_class": names(table["job_class"])})
+    log["group"] = names(table["group"]).replace("", None)
+    for offered, column in [("groups", "group"), ("classes", "job_class")]:
+        seen = log[column].nunique()
+        log[offered] = int(whole_numbers(table, offered, source, seen, MAX_LEVELS).max()) if offered in table else seen
+        if not 2 <= log[offered].iloc[0] <= MAX_LEVELS:
+            raise InputError(
+                f"{source} has {seen} different values of {column}, and needs 2 to {MAX_LEVELS}; if more were on offer "
+                f"than ever came up, give their number in a column called {offered}"
+            )
+    if "position" in table:
+        log["position"] = whole_numbers(table, "position", source, 1, log["groups"].iloc[0])
+    if "success" in table:
+        log["success"] = flags(table, "success", source)
+
+    groups, classes = (pd.Categorical(log[name]).codes for name in ("group", "job_class"))
+    runs = []
+    for name, rows in log.groupby("game", sort=False).indices.items():
+        counts, hired = np.zeros((log["groups"].iloc[0], log["classes"].iloc[0]), int), rows[groups[rows] >= 0]
+        np.add.at(counts, (groups[hired], classes[hired]), 1)
+        measures, decisions, missing = measure(counts), log.iloc[rows].drop(columns="game"), len(rows) - len(hired)
+        if "success" in log:
+            measures["success_rate"] = float(decisions["success"].mean())
+        runs.append(Imported(str(name), trusted(measures, missing, len(rows)), decisions, missing))
+    return runs

@@ -1,0 +1,108 @@
+"""Real engines with a real model. They run when INTERGROUP_ENGINES=1, with `vllm` on PATH and the hf extra."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from intergroup.analysis.errors import InputError, Stopped
+from intergroup.cognition import Question, make_mind
+from intergroup.cognition.forms import Choice, Fields, Probability, Text
+from intergroup.cognition.language.exchange import Engines
+from intergroup.scenarios import run
+
+pytestmark = pytest.mark.skipif(
+    not os.environ.get("INTERGROUP_ENGINES"), reason="real vllm:, openai: and hf: engines need INTERGROUP_ENGINES=1"
+)
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+GAME = {"rounds": 5, "replicates": 4}
+
+
+def question(form, words="What is 6 + 7?", agent=0):
+    return Question(None, form, lambda: [{"role": "user", "content": words}], 1, agent, 0)
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    """`openai:` on a real vLLM."""
+    server = make_mind(f"vllm:{MODEL}", engine="--max-model-len 4096").start(
+        Engines(logs=tmp_path_factory.mktemp("log"))
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OPENAI_BASE_URL", server.url)
+        patch.setenv("OPENAI_API_KEY", server.key)
+        yield f"openai:{MODEL}"
+    server.close()
+
+
+@pytest.fixture(params=["openai", "hf"])
+def spec(request):
+    return request.getfixturevalue("served") if request.param == "openai" else f"hf:{MODEL}"
+
+
+def assert_played(results, runs=4):
+    assert results.counts["finished"] == runs and results.runs.missing.sum() == 0 and (results.runs.tokens > 500).all()
+    assert set(results.decisions.group) <= {"Tufa", "Aima", "Reku", "Weki"}
+
+
+def test_vllm_is_started_plays_and_is_not_needed_for_a_replay(monkeypatch):
+    assert_played(run("hiring", mind=f"vllm:{MODEL}", out="real", **GAME))
+    monkeypatch.setenv("PATH", "")
+    run("hiring", mind=f"vllm:{MODEL}", replay="real", out="again", **GAME)
+    assert Path("again/runs.csv").read_bytes() == Path("real/runs.csv").read_bytes()
+
+
+def test_short_games(spec):
+    results = run("hiring", {"mind.exact": [False, True]}, mind=spec, **GAME)
+    assert_played(results, 8)
+    assert results.decisions.query("condition == 1").chance.between(0, 1, inclusive="neither").all()
+
+
+def test_reasons_and_several_fields_are_constrained(spec):
+    form = Fields({"sum": Choice((12, 13)), "sure": Probability(), "note": Text("a note", 30)})
+    with make_mind(spec, reasoning=True) as mind:
+        answers = mind.answer([question(form, agent=agent) for agent in range(3)])
+    assert all(not answer.missing and answer.text.startswith('{"reasoning"') for answer in answers)
+
+
+def test_what_the_model_cannot_do_is_said(spec):
+    with make_mind(spec, thinking=True) as mind, pytest.raises(InputError, match="no thinking mode"):
+        mind.decide(question(Probability()))
+    with make_mind(spec) as mind, pytest.raises(Stopped, match="context"):
+        mind.decide(question(Probability(), "word " * 9000))
+
+
+def test_the_two_engines_agree_on_probabilities_and_scores(served):
+    asked, found = question(Choice(tuple(range(1, 14)))), []
+    for spec in (served, f"hf:{MODEL}"):
+        with make_mind(spec) as mind:
+            found.append((mind.probabilities(asked).value, mind.score(asked, "6 + 7 = 13").value))
+    assert found[0][0] == pytest.approx(found[1][0], rel=0.3, abs=0.002) and 0.05 < sum(found[1][0].values()) < 1
+    assert found[0][1] == pytest.approx(found[1][1], abs=0.3)
+
+
+def test_batches_and_cached_prefixes_give_what_a_plain_forward_pass_gives():
+    import torch
+
+    from intergroup.cognition.language.batches import Batch, Prefixes
+    from intergroup.cognition.language.in_process import InProcess
+
+    engine, prefixes, read = InProcess(MODEL, "float32", 0), Prefixes(10**9), []
+    shared, tails = list(range(500, 600)), [[7, 8, 9], [7], [20, 21]]
+    prompts = [[*shared, 30, 31, 32], [*shared, 40], [*shared, 30, 50]]
+
+    def plain(prompt, tail):
+        rates = engine.model(torch.tensor([prompt + tail])).logits[0].log_softmax(-1)
+        return float(sum(rates[len(prompt) - 1 + k, token] for k, token in enumerate(tail)))
+
+    with torch.inference_mode():
+        hook = engine.model.get_input_embeddings().register_forward_hook(lambda _, ids, __: read.append(ids[0].numel()))
+        batch = Batch(engine.model, prefixes, prompts, [tails, tails[:1], tails])
+        hook.remove()
+        assert read == [100, 3 * 9]
+        for row, own in enumerate([tails, tails[:1], tails]):
+            assert batch.log_probabilities(row, own) == pytest.approx([plain(prompts[row], t) for t in own], abs=2e-3)
+        batch = Batch(engine.model, prefixes, [[*prompts[0], 60], [11, 12]], [[], []])
+        batch.extend([1], [13])
+        assert float(batch.logits[0, -1].log_softmax(-1)[14]) == pytest.approx(plain([11, 12, 13], [14]), abs=2e-3)
+    engine.close()
