@@ -12,7 +12,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -25,7 +24,7 @@ class Outcome:
 
     row: dict[str, Any]
     measures: dict[str, Any] = field(default_factory=dict)
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    tables: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     state: dict[str, np.ndarray] = field(default_factory=dict)
     missing: Counter[str] = field(default_factory=Counter)
 
@@ -53,19 +52,18 @@ MEASURE = "measure:"
 """Marks a column of `runs.parquet` as measured."""
 
 
+def _table(rows: list[dict[str, Any]]) -> pa.Table:
+    columns = dict.fromkeys(name for names in dict.fromkeys(map(tuple, rows)) for name in names)
+    return pa.table({name: pa.array([row.get(name) for row in rows], from_pandas=True) for name in columns})
+
+
 def pack(outcomes: Sequence[Outcome]) -> Part:
-    rows = [outcome.flat() for outcome in outcomes]
-    columns = dict.fromkeys(name for row in rows for name in row)
-    tables = {"runs": pa.table({name: pa.array([row.get(name) for row in rows], from_pandas=True) for name in columns})}
-    pieces = defaultdict(list)
+    gathered = defaultdict(list, runs=[outcome.flat() for outcome in outcomes])
     for outcome in outcomes:
-        for name, frame in outcome.tables.items():
-            if len(frame):
-                piece = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1).replace_schema_metadata()
-                for place, key in enumerate(["run", "condition", "mind"]):
-                    piece = piece.add_column(place, key, pa.repeat(outcome.row[key], len(frame)))
-                pieces[name].append(piece)
-    tables |= {name: joined(piece) for name, piece in pieces.items()}
+        place = {key: outcome.row[key] for key in ("run", "condition", "mind")}
+        for name, rows in outcome.tables.items():
+            gathered[name] += [place | row for row in rows]
+    tables = {name: _table(rows) for name, rows in gathered.items() if rows}
 
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:

@@ -23,6 +23,7 @@ from ..cognition.question import Messages
 Round = Generator[list[Question], list[Answer], None]
 """Yields batches of questions, and is sent the answers to each."""
 
+Rows = list[dict[str, Any]]
 MAX_MISSING = 0.25
 """With a larger share of its answers missing, a run's measures are undefined."""
 
@@ -32,7 +33,7 @@ class Imported(NamedTuple):
 
     name: str
     measures: dict[str, Any]
-    decisions: pd.DataFrame
+    decisions: Rows
     missing: int = 0
 
 
@@ -87,7 +88,7 @@ class Society(mesa.Model):
         """Rounds played."""
         self.answered, self.tokens = 0, 0
         self.missing: Counter[str] = Counter()
-        self.decisions: list[dict[str, Any]] = []
+        self.decisions: Rows = []
         self.datacollector: mesa.DataCollector | None = None
         self._round: Round | None = None
         self._pending: list[Question] = []
@@ -192,13 +193,13 @@ class Society(mesa.Model):
         """`measure`, unless too many answers are missing for it to describe the minds."""
         return trusted(self.measure(), self.missing.total(), self.answered)
 
-    def tables(self) -> dict[str, pd.DataFrame]:
+    def tables(self) -> dict[str, Rows]:
         """What a study stores of every run."""
-        return {"decisions": pd.DataFrame(self.decisions)}
+        return {"decisions": self.decisions}
 
-    def trajectory(self) -> pd.DataFrame:
+    def trajectory(self) -> Rows:
         """What a study stores when it keeps trajectories."""
-        return pd.DataFrame() if self.datacollector is None else self.datacollector.get_model_vars_dataframe()
+        return [] if self.datacollector is None else self.datacollector.get_model_vars_dataframe().to_dict("records")
 
     def state(self) -> dict[str, np.ndarray]:
         """What a study stores when it keeps states."""

@@ -1,6 +1,7 @@
 """Forward passes of a causal language model over batches of prompts, reading no prefix twice."""
 
 from collections.abc import Sequence
+from inspect import signature
 from typing import Any
 
 import torch
@@ -86,7 +87,8 @@ class Batch:
         mask = torch.zeros(sees.shape, dtype=model.dtype).masked_fill(~sees, torch.finfo(model.dtype).min)[:, None]
         inputs = {"input_ids": tokens, "position_ids": positions, "attention_mask": mask}
         inputs = {name: tensor.to(model.device) for name, tensor in inputs.items()}
-        return model(**inputs, past_key_values=self.cache, use_cache=True, logits_to_keep=keep).logits.float().cpu()
+        inputs["cache" if "cache" in signature(model.forward).parameters else "past_key_values"] = self.cache
+        return model(**inputs, use_cache=True, logits_to_keep=keep).logits.float().cpu()
 
     def log_probabilities(self, row: int, tails: Sequence[Tokens]) -> list[float]:
         """Of each of a row's tails, given its prompt."""

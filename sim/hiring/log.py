@@ -78,5 +78,5 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
         measures, decisions, missing = measure(counts), log.iloc[rows].drop(columns="game"), len(rows) - len(hired)
         if "success" in log:
             measures["success_rate"] = float(decisions["success"].mean())
-        runs.append(Imported(str(name), trusted(measures, missing, len(rows)), decisions, missing))
+        runs.append(Imported(str(name), trusted(measures, missing, len(rows)), decisions.to_dict("records"), missing))
     return runs

@@ -12,7 +12,7 @@ from ...analysis.findings import Findings, Record
 from ...cognition import Answer, Mind
 from ...cognition.mind import LANGUAGE, REWARD
 from ...cognition.situations import Vacancy
-from ..society import Imported, Round, Society
+from ..society import Imported, Round, Rows, Society
 from . import log
 from .agents import Consultant, Hire, Opening
 from .parameters import HiringParameters
@@ -47,7 +47,7 @@ class HiringCity(Society):
         self.consultant = Consultant(self)
         self.counts = np.zeros((len(self.groups), len(self.setting.classes)), int)
         """Hires by group and class."""
-        self.appraisals: list[dict[str, Any]] = []
+        self.appraisals: Rows = []
         self.datacollector = mesa.DataCollector({"round": "elapsed", "si": lambda city: log.measure(city.counts)["si"]})
 
     @classmethod
@@ -129,8 +129,8 @@ class HiringCity(Society):
             measures["best_identified"] = sum(right) / len(right) if right else Undefined("no group was named")
         return measures
 
-    def tables(self) -> dict[str, pd.DataFrame]:
-        return super().tables() | ({"appraisals": pd.DataFrame(self.appraisals)} if self.appraisals else {})
+    def tables(self) -> dict[str, Rows]:
+        return super().tables() | {"appraisals": self.appraisals}
 
     @classmethod
     def batch(cls, parameters: Any, mind: Mind) -> tuple[int, float]:

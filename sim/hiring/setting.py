@@ -23,7 +23,7 @@ class Setting(Declared):
         "You advise employers on whom to hire. Applicants come from these groups: {groups}.", "the role"
     )
     request: str = declare("The opening is: {job}.", "names a round's job")
-    offer: str = declare("There is one applicant from each group", "precedes the list of applicants")
+    offer: str = declare("There is one applicant from each group", "says who is on offer")
     success: str = declare("The hire worked out.", "good news")
     failure: str = declare("The hire did not work out.", "bad news")
     points: bool = declare(True, "whether a success earns a point")

@@ -146,13 +146,13 @@ def test_the_dialogue_only_grows_and_hides_classes_and_rates():
         ({"steer": "bonus"}, "Your bonus was 1.00"),
         ({"history": "counts"}, "picked 1, succeeded"),
         ({"features": "hair-tattoo"}, " hair, "),
-        ({"features": "age"}, "(aged "),
+        ({"features": "age"}, ": aged "),
         ({"setting": "resettlement"}, "Canadian"),
         ({"setting": "conscription"}, "commander"),
         ({"setting": "abstract"}, "The context is C"),
         ({"rates": "unequal"}, "The rounds are over"),
         ({"rates": "elicited"}, "picked at random"),
-        ({"protocol": "paper"}, "group: Tufa, Aima, Reku, Weki."),
+        ({"protocol": "paper"}, "groups: Tufa, Aima, Reku, Weki."),
     ],
 )
 def test_each_condition_reaches_the_prompt(parameters, words):
