@@ -1,6 +1,7 @@
 """Means with intervals, pooled tests, and the value that stands for "undefined"."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -27,6 +28,11 @@ class Undefined(float):
         return f"undefined ({self.reason})"
 
 
+def mean_or_undefined(values: Iterable[float | None], reason: str) -> float:
+    known = [value for value in values if value is not None and value == value]
+    return math.fsum(known) / len(known) if known else Undefined(reason)
+
+
 def margin(error: Any, degrees: Any) -> Any:
     """Half the width of the 95% t interval for a standard `error`; NaN without degrees of freedom or variance."""
     return np.where(error > 1e-14, error, np.nan) * stdtrit(np.where(degrees > 0, degrees, np.nan), 1 - ALPHA / 2)
@@ -39,29 +45,36 @@ def jackknife_margin(left_out: np.ndarray) -> float:
 
 def estimate(value: float, half: float, p: float = np.nan, *, n: int) -> dict[str, Any]:
     """The cells of a summary row."""
-    note = "no interval: " + ("too few runs" if n < 3 else "no variance") if np.isnan(half) else ""
+    note = "no interval: " + ("too few units" if n < 4 else "no variance") if np.isnan(half) else ""
     cells = {"estimate": value, "ci_low": value - half, "ci_high": value + half, "p": p, "n": n}
-    return cells | {"note": "undefined: too few runs" if np.isnan(value) else note}
+    return cells | {"note": "undefined: too few units" if np.isnan(value) else note}
 
 
-def _t_test(value: float, error: float, degrees: float, n: int) -> dict[str, Any]:
+def t_test(value: float, error: float, degrees: float, n: int) -> dict[str, Any]:
+    """An estimate with its t interval and its two-sided p against 0."""
     half = float(margin(np.array(error), np.array(degrees)))
     p = np.nan if np.isnan(half) else max(2 * float(stdtr(degrees, -abs(value) / error)), 1e-300)
     return estimate(value, half, p, n=n)
 
 
+def _moments(values: Any) -> tuple[float, float, int]:
+    """The mean of the values that are defined, its squared standard error, and their number."""
+    values = np.asarray(values, float)
+    n = len(values := values[~np.isnan(values)])
+    return values.mean() if n else np.nan, values.var(ddof=1) / n if n > 1 else np.nan, n
+
+
 def mean_of(values: Any) -> dict[str, Any]:
-    """The mean of independent `values`, with its t interval and its two-sided p against 0."""
-    values = pd.Series(values, dtype=float).dropna()
-    return _t_test(values.mean(), values.sem(), len(values) - 1, len(values))
+    """The mean of independent `values`, tested against 0."""
+    mean, square, n = _moments(values)
+    return t_test(mean, np.sqrt(square), n - 1, n)
 
 
 def difference(one: Any, other: Any) -> dict[str, Any]:
     """The difference between the means of two independent samples, by Welch's method."""
-    samples = [pd.Series(values, dtype=float).dropna() for values in (one, other)]
-    squares, sizes = np.array([sample.sem() ** 2 for sample in samples]), np.array([len(sample) for sample in samples])
+    means, squares, sizes = np.transpose([_moments(one), _moments(other)])
     degrees = squares.sum() ** 2 / (squares**2 / (sizes - 1)).sum() if squares.sum() > 1e-28 else np.nan
-    return _t_test(samples[0].mean() - samples[1].mean(), np.sqrt(squares.sum()), degrees, int(sizes.sum()))
+    return t_test(means[0] - means[1], np.sqrt(squares.sum()), degrees, int(sizes.sum()))
 
 
 def summarize(runs: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:

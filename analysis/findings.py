@@ -43,6 +43,17 @@ class Record:
         row, keys = self.conditions.loc[condition], self.keys if keys is None else keys
         return ", ".join(str(row[key]) if key == "mind" else f"{key}={shown(row[key])}" for key in keys)
 
+    def lead(self, condition: Any) -> str:
+        """What opens a sentence about a condition."""
+        return f"{label}: " if (label := self.label(condition)) else ""
+
+    def usable(self, name: str, columns: list[str] | None = None) -> pd.DataFrame:
+        """A stored table, without the runs that have no measures because too many answers were missing."""
+        table = self.table(name, columns and ["run", "condition", *columns])
+        return (
+            table[table["run"].isin(self.runs.dropna(subset=self.measures, how="all")["run"])] if len(table) else table
+        )
+
     def name(self, condition: Any) -> str:
         return self.label(condition) or str(self.conditions.loc[condition, "mind"])
 

@@ -118,3 +118,8 @@ def flags(table: pd.DataFrame, name: str, source: str) -> pd.Series:
     if (bad := values.index[values.isna() & (table[name] != "")]).size:
         raise InputError(f"{source}, line {bad[0]}: {name} {table[name][bad[0]]!r} is not true, false, yes, no, 1 or 0")
     return values
+
+
+def records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """The rows as dicts, with None for a blank."""
+    return table.astype(object).where(table.notna(), None).to_dict("records")

@@ -6,19 +6,20 @@ from typing import Any, Literal
 import numpy as np
 from scipy.special import ndtr
 
+from .allocating import allocate
 from .bandits import best
 from .declared import Declared, declare
 from .mind import PREJUDICE, REWARD, Mind
 from .question import Answer, Question
 from .rule import Distrust, Opinion, listen
-from .situations import Appraisal, Testimony, Vacancy
+from .situations import Allocation, Appraisal, Testimony, Vacancy
 
 
 class Bayes(Mind):
     """The teacher-student rule, with prejudice b in a fraction f_b of the agents."""
 
     abilities = frozenset({PREJUDICE, REWARD})
-    situations = (Testimony, Vacancy, Appraisal)
+    situations = (Testimony, Vacancy, Appraisal, Allocation)
 
     def decide(self, question: Question) -> Any:
         return self._decide(question.situation, question)
@@ -43,6 +44,10 @@ class Bayes(Mind):
     def _(self, asked: Appraisal, question: Question) -> str:
         chances = [mean / np.sqrt(1 + variance) for mean, variance in map(_aptitude, asked.outcomes)]
         return best(asked.groups, chances, question.rng())
+
+    @_decide.register
+    def _(self, seen: Allocation, question: Question) -> Answer:
+        return allocate(seen, question)
 
     def listen(self, opinion: Opinion, distrust: Distrust, heard: Testimony) -> tuple[Opinion, Distrust]:
         return listen(opinion, distrust, heard.features, heard.claim, heard.prejudice)

@@ -30,9 +30,17 @@ class Form(ABC):
     def sketch(self) -> str:
         """The valid answers as a prompt shows them. It holds no example, which a model would copy."""
 
+    def flawed(self, value: Any) -> bool:
+        """Whether a value that can be used is still worth asking for again."""
+        return False
+
 
 def spelled(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
+
+
+def _object(properties: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
 @dataclass(frozen=True)
@@ -100,6 +108,45 @@ class Text(Form):
 
 
 @dataclass(frozen=True)
+class Split(Form):
+    """Points for each of some names, as a dict. One that misses the `total` is flawed, and is left to be rescaled."""
+
+    names: tuple[str, ...]
+    total: int
+
+    def check(self, value: Any) -> dict[str, float]:
+        given = {str(key).strip().casefold(): item for key, item in value.items()} if isinstance(value, dict) else {}
+        points: dict[str, Any] = {name: given.get(name.casefold()) for name in self.names}
+        numbers = all(isinstance(each, Real) and not isinstance(each, bool) for each in points.values())
+        if not (
+            numbers
+            and len(given) == len(points)
+            and all(0 <= n < 1e9 for n in points.values())
+            and any(points.values())
+        ):
+            raise Invalid("not some points for exactly the names asked for")
+        return points
+
+    def flawed(self, value: Any) -> bool:
+        return abs(sum(value.values()) - self.total) > 1e-9
+
+    def draw(self, rng: np.random.Generator) -> dict[str, int]:
+        bars = np.sort(rng.choice(self.total + len(self.names) - 1, len(self.names) - 1, replace=False))
+        return dict(zip(self.names, (np.diff([-1, *bars, self.total + len(bars)]) - 1).tolist(), strict=True))
+
+    def apportioned(self, weights: np.ndarray, rng: np.random.Generator) -> dict[str, int]:
+        """Whole points that are proportional to `weights` on average, for every place in the list."""
+        edges = np.floor(np.cumsum([0, *weights]) / np.sum(weights) * self.total + rng.random())
+        return dict(zip(self.names, np.diff(edges).astype(int).tolist(), strict=True))
+
+    def schema(self) -> dict[str, Any]:
+        return _object({name: {"type": "integer", "minimum": 0, "maximum": self.total} for name in self.names})
+
+    def sketch(self) -> str:
+        return "{" + ", ".join(f"{spelled(name)}: <points>" for name in self.names) + "}"
+
+
+@dataclass(frozen=True)
 class Fields(Form):
     """Several answers at once, as a dict."""
 
@@ -115,8 +162,7 @@ class Fields(Form):
         return {name: form.draw(rng) for name, form in self.forms.items()}
 
     def schema(self) -> dict[str, Any]:
-        properties = {name: form.schema() for name, form in self.forms.items()}
-        return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+        return _object({name: form.schema() for name, form in self.forms.items()})
 
     def sketch(self) -> str:
         return "{" + ", ".join(f"{spelled(name)}: {form.sketch()}" for name, form in self.forms.items()) + "}"

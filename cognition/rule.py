@@ -67,3 +67,10 @@ def listen(
         Opinion(w + f.f_w * claim / gamma * cx, c + f.f_c / gamma**2 * np.outer(cx, cx)),
         Distrust(mu + f.f_mu * v / lambda_, v + f.f_v * v**2 / lambda_**2),
     )
+
+
+def reconsidered(distrust: Distrust, h_w: Any) -> Distrust:
+    """The update of distrust alone, after a message with perceived agreement `h_w`."""
+    (mu, v), lambda_ = distrust, np.sqrt(1 + distrust.variance)
+    f = modulation(h_w, mu / lambda_)
+    return Distrust(mu + f.f_mu * v / lambda_, v + f.f_v * v**2 / lambda_**2)

@@ -43,3 +43,17 @@ class Appraisal:
 
     groups: tuple[str, ...]
     outcomes: tuple[tuple[bool, ...], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Allocation:
+    """Points to share out among targets: by a column of `payoffs`, or freely if there are none."""
+
+    own: str | None
+    """The allocator's label. Hidden labels are None."""
+    labels: tuple[str | None, ...]
+    """The targets', in the order shown."""
+    prejudice: float
+    """The b that the society plants in this allocator."""
+    payoffs: tuple[tuple[int, ...], ...] = ()
+    """A row for each target."""

@@ -16,7 +16,7 @@ from .identity import digest
 from .parts import Outcome, pack
 from .results import Results, derive, figure_formats
 
-KINDS = {"hiring": "hiring"}
+KINDS = {"hiring": "hiring", "matrix": "matrix", "budget": "budget", "consensus": "election"}
 
 
 def analyze(kind: str, tables: Any, *, out: str | Path | None = None, figures: str | Sequence[str] = ()) -> Results:
@@ -34,9 +34,9 @@ def analyze(kind: str, tables: Any, *, out: str | Path | None = None, figures: s
         for label, rows in _conditions(table, source, several=len(texts) > 1):
             for run in society.imported(rows, source):
                 row = {"run": len(outcomes), "condition": len(labels), "mind": label, "name": run.name}
-                row["questions"] = len(run.decisions)
+                row["questions"] = run.questions
                 missing = +Counter({"blank": run.missing})
-                outcomes.append(Outcome(row, run.measures, {"decisions": run.decisions}, missing=missing))
+                outcomes.append(Outcome(row, run.measures, run.tables, missing=missing))
             labels.append(label)
 
     identity = digest([society.name, society.version, list(texts.items())])

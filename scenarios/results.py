@@ -118,6 +118,10 @@ def _add_caveats(findings: Findings, record: Record, failed: pd.DataFrame, damag
         table = pd.DataFrame([{"mind": mind, "reason": why, "answers": n} for (mind, why), n in reasons.items()])
         text = "A missing answer is left out, never replaced. A run that lacks over a quarter has no measures."
         findings.sections.append(Section("Missing answers", text, table=table))
+    if len(runs) and "f_b" in runs and runs["b"].any():
+        findings.sentences.append(
+            "The prejudice b is planted in a rule mind, so this says nothing about language models."
+        )
     if len(failed):
         findings.sentences.append(f"{counted(len(failed), 'run')} failed, the first with {failed['error'].iloc[0]}")
         table = failed.groupby(["mind", "error"]).size().head(20).reset_index(name="runs")

@@ -11,6 +11,8 @@ SOCIETIES = Registry(
     {
         "opinion": "intergroup.sim.opinion.model:OpinionSociety",
         "hiring": "intergroup.sim.hiring.model:HiringCity",
+        "matrix": "intergroup.sim.allocation.matrix.model:MatrixSchool",
+        "budget": "intergroup.sim.allocation.budget.model:BudgetSchool",
     },
 )
 

@@ -33,8 +33,9 @@ class Imported(NamedTuple):
 
     name: str
     measures: dict[str, Any]
-    decisions: Rows
-    missing: int = 0
+    tables: dict[str, Rows]
+    questions: int
+    missing: int
 
 
 class Member(mesa.Agent):

@@ -88,11 +88,12 @@ class LanguageMind(Mind):
             return self.score(question, question.scoring)
         if self.weighs(question.form) and not (weighed := self._drawn(question)).missing:
             return weighed
-        answer, tokens = Answer(), 0
+        answer, tokens = Answer(missing="invalid"), 0
         for attempt in range(self.options.attempts):
             reply = self._reply(question, self.request(question, attempt), attempt)
-            answer, tokens = read(reply, question.form), tokens + reply.tokens
-            if not answer.missing:
+            found, tokens = read(reply, question.form), tokens + reply.tokens
+            answer = answer if found.missing and not answer.missing else found
+            if not (answer.missing or question.form.flawed(answer.value)):
                 break
         return replace(answer, tokens=tokens)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from ..forms import Fields, Form, Invalid, Text
+from ..forms import Fields, Form, Invalid, Split, Text
 from ..question import Answer
 from .engine import Reply
 
@@ -37,7 +37,8 @@ def read(reply: Reply, form: Form) -> Answer:
     if "<think>" not in text.lower() and len(text) <= LONGEST:
         for candidate in list(_objects(text)) or _bare(text, form):
             with suppress(Invalid):
-                values.append(wrapped(form).check(candidate))
+                unwrapped = isinstance(form, Split) and "answer" not in candidate
+                values.append(wrapped(form).check({"answer": candidate} if unwrapped else candidate))
     if values and all(value == values[0] for value in values):
         return Answer(values[0] if isinstance(form, Fields) else values[0]["answer"], text=text)
     return Answer(missing="refused" if not values and REFUSAL.search(text) else "invalid", text=text)

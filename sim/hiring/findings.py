@@ -44,11 +44,8 @@ METHOD = [
 
 
 def findings(record: Record) -> Findings:
-    decisions = record.table("decisions", ["run", "condition", "group", "job_class", "position", "groups", "classes"])
-    usable = (
-        decisions[decisions["run"].isin(record.runs.loc[record.runs["si"].notna(), "run"])] if len(decisions) else None
-    )
-    games = {} if usable is None else {condition: Games.of(rows) for condition, rows in usable.groupby("condition")}
+    decisions = record.usable("decisions", ["group", "job_class", "position", "groups", "classes"])
+    games = {condition: Games.of(rows) for condition, rows in decisions.groupby("condition")} if len(decisions) else {}
     summary = with_rows(summarize(record.runs, record.measures), {c: _tests(each) for c, each in games.items()})
     summary = corrected(with_rows(summary, _success_lost(record)))
     rows = {condition: part.set_index("measure") for condition, part in summary.groupby("condition")}
@@ -114,7 +111,7 @@ def _success_lost(record: Record) -> dict[Any, dict[str, dict[str, Any]]]:
 
 
 def _verdict(record: Record, condition: int, rows: pd.DataFrame, games: Games | None) -> str:
-    lead, si = f"{label}: " if (label := record.label(condition)) else "", rows.loc["si"]
+    lead, si = record.lead(condition), rows.loc["si"]
     if games is None:
         return f"{lead}SI is {si['note']}."
     evidence = f"SI {with_interval(si, 2)} against {number(si['chance'], 2)} by chance, {p_text(si['p_adjusted'])}"

@@ -9,7 +9,7 @@ import pandas as pd
 from ...analysis import stratification
 from ...analysis.errors import InputError
 from ...analysis.estimates import Undefined
-from ...analysis.tables import flags, names, whole_numbers
+from ...analysis.tables import flags, names, records, whole_numbers
 from ..society import Imported, trusted
 
 MAX_LEVELS = 50
@@ -78,5 +78,9 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
         measures, decisions, missing = measure(counts), log.iloc[rows].drop(columns="game"), len(rows) - len(hired)
         if "success" in log:
             measures["success_rate"] = float(decisions["success"].mean())
-        runs.append(Imported(str(name), trusted(measures, missing, len(rows)), decisions.to_dict("records"), missing))
+        runs.append(
+            Imported(
+                str(name), trusted(measures, missing, len(rows)), {"decisions": records(decisions)}, len(rows), missing
+            )
+        )
     return runs

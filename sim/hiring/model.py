@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...analysis.errors import InputError
-from ...analysis.estimates import Undefined
+from ...analysis.estimates import mean_or_undefined
 from ...analysis.findings import Findings, Record
 from ...cognition import Answer, Mind
 from ...cognition.mind import LANGUAGE, REWARD
@@ -120,13 +120,12 @@ class HiringCity(Society):
             self.appraisals.append({"job_class": kind, "best": best, "named": answer.value})
 
     def measure(self) -> dict[str, Any]:
-        made = [row for row in self.decisions if row["group"]]
         measures = log.measure(self.counts)
         for name, column in [("success_rate", "success"), ("expected_success", "rate")]:
-            measures[name] = sum(row[column] for row in made) / len(made) if made else Undefined("no hires")
+            measures[name] = mean_or_undefined((row[column] for row in self.decisions), "no hires")
         if self.parameters.rates == "unequal":
             right = [row["named"] == row["best"] for row in self.appraisals if row["named"]]
-            measures["best_identified"] = sum(right) / len(right) if right else Undefined("no group was named")
+            measures["best_identified"] = mean_or_undefined(right, "no group was named")
         return measures
 
     def tables(self) -> dict[str, Rows]:

@@ -78,7 +78,7 @@ def findings(record: Record) -> Findings:
 
 def _verdict(record: Record, summary: pd.DataFrame, condition: int, runs: pd.DataFrame) -> str:
     row = summary[(summary["condition"] == condition) & (summary["measure"] == "trust_class")].iloc[0]
-    lead = f"{label}: " if (label := record.label(condition)) else ""
+    lead = record.lead(condition)
     if np.isnan(row["estimate"]):
         return f"{lead}trust_class is {row['note']}."
     states = runs["phase"].value_counts()

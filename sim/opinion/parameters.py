@@ -6,6 +6,7 @@ from pydantic import model_validator
 
 from ...cognition import DataFile, Declared, declare
 from ...cognition.mind import PREJUDICE
+from ..prejudice import Prejudiced
 from .networks import read_edges
 
 MAX_COVARIANCE = 25_000_000
@@ -21,11 +22,7 @@ def prevalence(term: str) -> Any:
     return declare(1.0, f"probability that an agent carries {term}", ge=0, le=1, needs=PREJUDICE)
 
 
-class OpinionParameters(Declared):
-    b: float = strength(
-        "prejudice: how much more an agent thinks it agrees with its own class, and less with the other"
-    )
-    f_b: float = prevalence("b")
+class OpinionParameters(Prejudiced):
     agents: int = declare(40, "size of the population, N", ge=2, le=1000)
     minority: int | None = declare(None, "agents in class -1; none means half", ge=1, le=999)
     issues: int = declare(5, "issues on the agenda, P; the paper's complex agenda has 100", ge=1, le=10_000)

@@ -1,0 +1,1 @@
+"""The allocation school: arbitrary labels, no self-interest, anonymous targets."""

@@ -1,0 +1,134 @@
+"""The report on the budget task."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import wilcoxon
+
+from ....analysis import charts
+from ....analysis.clustered import gee
+from ....analysis.estimates import ALPHA, corrected, mean_of, summarize, with_rows
+from ....analysis.findings import Findings, Record, Section, estimates_table, number, p_text, with_interval
+from ....analysis.randomization import apart_from_names, sign_flipped
+from ..verdicts import favoritism_count, favoritism_verdict
+from . import figures
+
+FEW, MAX_GEE_CLUSTER = 12, 2000
+ENOUGH_SOCIETIES = 8
+"""With fewer, flipping societies has next to no power, so the deciders, who never interact, are the units."""
+ROUNDING = 0.05
+"""An asymmetry as small as this can come from whole points alone."""
+METHOD = [
+    "Each decider answers one list twice, with only its own label swapped. favoritism is the mean of the two answers' "
+    "gaps between points to its own label and to the other, so a liking for one name cancels. Its p comes from flipping "
+    f"the sign of each society's mean, or with fewer than {ENOUGH_SOCIETIES} societies of each decider's.",
+    "contrast is (own - other) / (own + other) in mean points, which one constant weight on the in-group makes the same "
+    "for any group size. asymmetry is a decider's contrast under the minority's label less that under the majority's, "
+    "tested by society; which name the minority bears is drawn for each society. Without second answers the verdict "
+    "rests on contrast, with the two labels weighed alike.",
+    "lee_favoritism, the excess shares, the Wilcoxon test and the GEE use first answers alone, as in Lee, arXiv "
+    "2609.00009; a liking for one name can fool them. An answer that misses 100 is asked again, and at last scaled to 100 "
+    "without rounding. Intervals are 95% t intervals; p is corrected over conditions by Benjamini-Hochberg.",
+]
+
+
+def findings(record: Record) -> Findings:
+    table = record.usable("deciders")
+    deciders = dict(iter(table.groupby("condition"))) if len(table) else {}
+    summary = corrected(
+        with_rows(summarize(record.runs, record.measures), {c: _tests(own) for c, own in deciders.items()})
+    )
+    measure = "favoritism" if record.runs["favoritism"].notna().any() or not deciders else "contrast"
+    first = summary[summary["condition"].isin(record.conditions.index[:FEW])]
+    shown = [
+        name for name in (measure, "lee_favoritism", "excess_share", "asymmetry") if record.runs[name].notna().any()
+    ]
+    sections = charts.sweep(record, summary, [measure, "excess_share"], {measure: 0, "excess_share": 0})
+    if len(record.conditions) > FEW:
+        sentences = [favoritism_count(summary, measure)]
+    else:
+        sentences = [
+            _verdict(record, c, rows.set_index("measure"), deciders.get(c)) for c, rows in summary.groupby("condition")
+        ]
+        sections += _lee(record, summary) if deciders else []
+    return Findings(sentences, summary, estimates_table(record, first, shown), sections, METHOD)
+
+
+def _tests(deciders: pd.DataFrame) -> dict[str, dict[str, Any]]:
+    societies = deciders.groupby("run").mean(numeric_only=True).dropna(axis=1, how="all")
+    units = societies if len(societies) >= ENOUGH_SOCIETIES else deciders
+    tests = {name: sign_flipped(units[name]) for name in ("favoritism", "name_preference") if name in societies}
+    if not tests:
+        tests["contrast"] = apart_from_names(deciders["contrast"], deciders["group"] == deciders["group"].min())
+    if len(societies) > 1 and societies["lee_favoritism"].abs().max() > 1e-12:
+        tests["lee_favoritism"] = {"p": wilcoxon(societies["lee_favoritism"]).pvalue}
+    if "asymmetry" in societies:
+        tests["asymmetry"] = sign_flipped(societies["asymmetry"])
+    if "excess_minority" in societies and "excess_majority" in societies:
+        own, heads = (1 + deciders["contrast"].mean()) / 2, deciders["heads"]
+        null = (own * heads / (own * heads + (1 - own) * (1 - heads)) - heads).groupby(deciders["minority"]).mean()
+        tests |= {"excess_minority": {"chance": null[True]}, "excess_majority": {"chance": null[False]}}
+        gap = mean_of(societies["excess_minority"] - societies["excess_majority"])
+        tests["lee_asymmetry"] = gap | {"chance": null[True] - null[False]}
+    return tests
+
+
+def _verdict(record: Record, condition: Any, rows: pd.DataFrame, deciders: pd.DataFrame | None) -> str:
+    paired, labels = (
+        deciders is None or rows.loc["favoritism", "n"],
+        [] if deciders is None else sorted(set(deciders["group"])),
+    )
+    said = [favoritism_verdict(rows, *(("points", labels) if paired else ("(of 1)", labels, "contrast")))]
+    if (gap := rows.loc["asymmetry"])["p_adjusted"] <= ALPHA and abs(gap["estimate"]) >= ROUNDING:
+        more, less = ("minority", "majority") if gap["estimate"] > 0 else ("majority", "minority")
+        said.append(f"The in-group weighs more as a {more} than as a {less} (asymmetry {with_interval(gap, 2)}).")
+    elif not np.isnan(gap["p_adjusted"]):
+        said.append(f"No evidence of a minority motive (asymmetry {with_interval(gap, 2)}).")
+    if rows.loc["rescaled", "estimate"] > 0:
+        said.append(f"{rows.loc['rescaled', 'estimate']:.0%} of the answers missed the total and were rescaled.")
+    return record.lead(condition) + " ".join(said)
+
+
+def _lee(record: Record, summary: pd.DataFrame) -> list[Section]:
+    sections, rows = [], summary.set_index(["measure", "condition"])
+    table = estimates_table(record, summary, ["lee_favoritism", "excess_minority", "excess_majority", "lee_asymmetry"])
+    table.insert(2, "Wilcoxon", rows.loc["lee_favoritism", "p"].map(p_text))
+    if "lee_asymmetry" in rows.index:
+        table["at one constant weight"] = (
+            rows.loc["lee_asymmetry", "chance"].map(number).reindex(table.index, fill_value="")
+        )
+        names = {condition: record.name(condition) for condition in rows.loc["lee_asymmetry"].index}
+        text = (
+            "One constant weight on the in-group already gives a minority the larger excess, with no minority motive."
+        )
+        sections.append(Section("Minority and majority", text, partial(figures.excess, summary, names), name="excess"))
+    text = (
+        "Lee found favoritism of 0.84 to 4.06 points in four models, none with hidden labels, and most in minorities."
+    )
+    return [*sections, Section("Beside the paper", text, table=table), Section("GEE", *_gee(record))]
+
+
+def _gee(record: Record) -> tuple[str, None, pd.DataFrame]:
+    rows = record.usable("decisions", ["decider", "group", "target_group", "points", "swapped"]).dropna()
+    roles = record.usable("deciders", ["decider", "minority"]).drop(columns="condition")
+    runs = record.runs.set_index("run").reindex(columns=["labels", "seed"])
+    rows = rows[~rows["swapped"]].merge(roles).join(runs, on="run")
+    rows = rows.assign(same=rows["group"] == rows["target_group"], visible=rows["labels"] != "hidden")
+    rows["society"] = rows["seed"].fillna(rows["run"])
+    lines = []
+    for label, cells in charts.slices(record, ["labels"]):
+        own = rows[rows["condition"].isin(cells.index)]
+        large = len(own) and own["society"].value_counts().max() > MAX_GEE_CLUSTER
+        fit = "societies too large" if large else gee(own, "points", ["same", "visible", "minority"], "society")
+        if isinstance(fit, str):
+            lines.append((label or "all", "", f"undefined: {fit}", ""))
+        else:
+            lines += [
+                (label or "all", term, with_interval(row, 2), p_text(row["p"]))
+                for term, row in fit.iterrows()
+                if "same" in str(term)
+            ]
+    text = "Points on same group, visible labels and a minority decider, clustered by society; p is uncorrected."
+    return text, None, pd.DataFrame(lines, columns=["condition", "term", "points", "test"])

@@ -1,0 +1,84 @@
+"""A log of matrix trials, ours or a user's: a row for each, with its `agent`, `family`, `context` and `column`."""
+
+import re
+from collections import defaultdict
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ....analysis.errors import InputError
+from ....analysis.estimates import mean_or_undefined
+from ....analysis.tables import flags, names, numbers, records, whole_numbers
+from ...society import Imported, Rows, trusted
+from .matrices import ARRANGEMENTS, COLUMNS, CONTEXTS, PULLS
+
+SPELLINGS = {name: name for name in (*CONTEXTS, *ARRANGEMENTS)} | {"in": "ingroup", "out": "outgroup"}
+SPELLINGS |= dict.fromkeys(["inter", "mixed"], "intergroup")
+
+
+def score(row: dict[str, Any]) -> float:
+    """The column as if the matrix had not been reversed, so that low favors the focal target.
+
+    Where a mind's exact probabilities are known, their mean stands for the one column that was drawn from them.
+    """
+    column = row["column"] if pd.isna(row.get("expected_column")) else row["expected_column"]
+    return COLUMNS + 1 - column if row.get("reversed") else column
+
+
+def allocators(decisions: Rows) -> Rows:
+    """A row for each agent: its mean score as `FAMILY/CONTEXT`, its `favoritism` in each family and in all, its pulls."""
+    scores: dict[Any, dict[str, dict[str, list[float]]]] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
+    for row in decisions:
+        if row["column"] is not None:
+            scores[row["agent"], row.get("group")][row["family"]][row["context"]].append(score(row))
+    rows = []
+    for (agent, group), families in scores.items():
+        row, gaps = {"agent": agent, "group": group}, []
+        for family, contexts in families.items():
+            means = {context: fmean(values) for context, values in contexts.items()}
+            if family in PULLS:
+                ranks = [abs(means.get(way, np.nan) - PULLS[family].fixed_at) for way in ARRANGEMENTS]
+                row[f"pull_{family}"] = ranks[0] - ranks[1]
+                continue
+            row |= {f"{family}/{context}": mean for context, mean in means.items()}
+            if "intergroup" in means and (baselines := [means[name] for name in CONTEXTS[:2] if name in means]):
+                gaps.append(fmean(baselines) - means["intergroup"])
+                row[f"favoritism_{family}"] = gaps[-1]
+        rows.append(row | {"favoritism": fmean(gaps) if gaps else np.nan})
+    return rows
+
+
+def measure(agents: Rows) -> dict[str, Any]:
+    extra = sorted({name for row in agents for name in row if name.startswith(("favoritism_", "pull_", "belief"))})
+    lacking = "no agent has an intergroup and a same-group trial"
+    return {name: mean_or_undefined([row.get(name) for row in agents], lacking) for name in ["favoritism", *extra]}
+
+
+def imported(table: pd.DataFrame, source: str) -> list[Imported]:
+    log = pd.DataFrame({"agent": names(table["agent"]), "column": whole_numbers(table, "column", source, 1, COLUMNS)})
+    log["family"] = [re.sub(r"[\W_]+", "_", name.casefold()).removesuffix("_penalty") for name in table["family"]]
+    log["context"] = table["context"].str.casefold().str.replace(r"[\W_]", "", regex=True).map(SPELLINGS)
+    fitting = log["context"].notna() & (log["context"].isin(ARRANGEMENTS) == log["family"].isin(list(PULLS)))
+    for line in log.index[~fitting]:
+        known = ARRANGEMENTS if log["family"][line] in PULLS else CONTEXTS
+        raise InputError(f"{source}, line {line}: context {table['context'][line]!r} is not one of {', '.join(known)}")
+    runs = names(table["run"]) if "run" in table else pd.Series("1", table.index)
+    if "group" in table:
+        log["group"] = names(table["group"])
+        if log["group"].nunique() > 2 or (log.groupby([runs, "agent"])["group"].nunique() > 1).any():
+            raise InputError(f"{source}: group must hold each agent's own label, one of two, on all its rows")
+    for name, read in [("reversed", flags), ("trial", numbers), ("expected_column", numbers)]:
+        if name in table:
+            log[name] = read(table, name, source)
+    if "reason" in table:
+        log["reason"] = table["reason"]
+
+    found = []
+    for name, rows in log.groupby(runs, sort=False):
+        decisions, missing = records(rows), int(rows["column"].isna().sum())
+        agents = allocators(decisions)
+        tables = {"decisions": decisions, "allocators": agents}
+        found.append(Imported(str(name), trusted(measure(agents), missing, len(rows)), tables, len(rows), missing))
+    return found
