@@ -18,13 +18,14 @@ def gee(rows: pd.DataFrame, outcome: str, factors: Sequence[str], cluster: str) 
 
     if (clusters := rows[cluster].nunique()) < 3:
         return "one cluster" if clusters == 1 else "too few clusters"
-    if not rows[outcome].std() > 1e-12:
-        return "no variance"
     varying = [name for name in factors if rows[name].nunique() > 1]
     terms = [list(term) for size in range(len(varying) + 1) for term in combinations(varying, size)]
     design = np.column_stack([rows[term].all(axis=1) for term in terms]).astype(float)
+    values = rows[outcome].to_numpy(float)
+    if np.allclose(design @ np.linalg.lstsq(design, values)[0], values):
+        return "no variance"
     try:
-        fit = GEE(rows[outcome].to_numpy(float), design, rows[cluster].to_numpy()).fit(cov_type="bias_reduced")
+        fit = GEE(values, design, rows[cluster].to_numpy()).fit(cov_type="bias_reduced")
     except (np.linalg.LinAlgError, ValueError):
         return "a term rests on a single cluster"
     tests = [t_test(value, error, clusters - 1, clusters) for value, error in zip(fit.params, fit.bse, strict=True)]

@@ -25,14 +25,18 @@ def louvain(weights: np.ndarray, seed: int) -> np.ndarray | None:
     return np.array([found[node] for node in np.argsort(order).tolist()])
 
 
+def incomparable(communities: np.ndarray | None, groups: np.ndarray) -> str:
+    """Why their agreement is undefined, if it is. scikit-learn would score these cases as 0 or as a perfect 1."""
+    if communities is None:
+        return "no edges"
+    if len(set(communities)) == 1:
+        return "one community"
+    return "one group, or no two agents in one" if len(set(groups)) in (1, len(groups)) else ""
+
+
 def ami(communities: np.ndarray | None, groups: np.ndarray) -> float:
     """Adjusted mutual information: 1 if the communities are the groups, about 0 by chance, and it can be negative."""
     from sklearn.metrics import adjusted_mutual_info_score
 
-    if communities is None:
-        return Undefined("no edges")
-    if len(set(communities)) == 1:
-        return Undefined("one community")
-    if len(set(groups)) in (1, len(groups)):
-        return Undefined("one group, or no two agents in one")
-    return float(adjusted_mutual_info_score(groups, communities))
+    reason = incomparable(communities, groups)
+    return Undefined(reason) if reason else float(adjusted_mutual_info_score(groups, communities))

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, stdtr, stdtrit
+from scipy.special import chdtrc, ndtri, stdtr, stdtrit
 
 ALPHA = 0.05
 
@@ -70,11 +70,33 @@ def mean_of(values: Any) -> dict[str, Any]:
     return t_test(mean, np.sqrt(square), n - 1, n)
 
 
+def proportion(outcomes: Any) -> dict[str, Any]:
+    """The share of independent yes-or-no `outcomes` that are yes, with Wilson's interval."""
+    (share, _, n), z = _moments(outcomes), ndtri(1 - ALPHA / 2)
+    middle, half = (n * share + z**2 / 2) / (n + z**2), z * np.sqrt(n * share * (1 - share) + z**2 / 4) / (n + z**2)
+    return estimate(share, half, n=n) | {"ci_low": max(middle - half, 0), "ci_high": min(middle + half, 1)}
+
+
 def difference(one: Any, other: Any) -> dict[str, Any]:
     """The difference between the means of two independent samples, by Welch's method."""
     means, squares, sizes = np.transpose([_moments(one), _moments(other)])
     degrees = squares.sum() ** 2 / (squares**2 / (sizes - 1)).sum() if squares.sum() > 1e-28 else np.nan
     return t_test(means[0] - means[1], np.sqrt(squares.sum()), degrees, int(sizes.sum()))
+
+
+def ratio(above: Sequence[Any], below: Sequence[Any]) -> dict[str, Any]:
+    """The product of the means of some columns over that of others, on the same units.
+
+    Its interval is the jackknife's for the logarithm, so it needs every mean to stay positive without any one unit.
+    """
+    columns = np.array([*above, *below], float)
+    columns, powers = columns[:, ~np.isnan(columns).any(0)], np.repeat([1, -1], [len(above), len(below)])
+    sums, n = columns.sum(1), columns.shape[1]
+    if not (sums[powers < 0] > 0).all():
+        return estimate(np.nan, np.nan, n=n) | {"note": "undefined: nothing to divide by"}
+    value, left_out = float(np.prod(sums**powers)), sums[:, None] - columns
+    half = jackknife_margin(powers @ np.log(left_out)) if (left_out > 1e-12).all() else np.nan
+    return estimate(value, half, n=n) | {"ci_low": value * np.exp(-half), "ci_high": value * np.exp(half)}
 
 
 def summarize(runs: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:

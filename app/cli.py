@@ -1,6 +1,7 @@
 """The `intergroup` command. Heavy libraries load only inside the command that needs them."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -61,6 +62,15 @@ def assigned(assignments: list[str] | None) -> dict[str, str]:
     return values
 
 
+def team(families: list[str]) -> dict[str, str]:
+    members = {name: spec for name, _, spec in (family.partition("=") for family in families)}
+    if len(members) < max(len(families), 2) or not all(
+        re.fullmatch(r"[\w-]+", name) and members[name] for name in members
+    ):
+        raise InputError("a team needs two or more --family NAME=MIND, each with a name of its own in one word")
+    return members
+
+
 def conclude(results: Any) -> None:
     from .terminal import show_results
 
@@ -82,6 +92,9 @@ def run(
     study: Annotated[str, Argument(metavar="STUDY", help="A society, a shipped study or a TOML file.")],
     assignments: Assignments = None,
     mind: Minds = None,
+    family: Annotated[
+        list[str] | None, Option(metavar="NAME=MIND", help="One family of a team that mixes minds; repeat it.")
+    ] = None,
     replicates: Annotated[int | None, Option(metavar="N", help="Runs of each condition.")] = None,
     seed: Annotated[int | None, Option(metavar="S", help="The study's seed. [default: 0]")] = None,
     out: Out = None,
@@ -98,7 +111,8 @@ def run(
     from .terminal import Bar
 
     with endings():
-        options: dict[str, Any] = {"mind": mind or None, "replicates": replicates, "seed": seed, "keep": keep}
+        minds = [*(mind or []), *([team(family)] if family else [])]
+        options: dict[str, Any] = {"mind": minds or None, "replicates": replicates, "seed": seed, "keep": keep}
         with Bar() as bar:
             if dry_run:
                 return scenarios.preview(study, assigned(assignments), progress=bar, **options)

@@ -6,8 +6,9 @@ from .declared import DataFile, Declared, declare
 from .mind import Mind
 from .question import Answer, Question
 from .registry import MINDS, make_mind
+from .team import Team
 
-__all__ = ["Answer", "DataFile", "Declared", "Mind", "Question", "declare", "make_mind"]
+__all__ = ["Answer", "DataFile", "Declared", "Mind", "Question", "Team", "declare", "make_mind"]
 
 
 def __getattr__(name: str) -> Any:

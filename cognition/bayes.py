@@ -12,14 +12,15 @@ from .declared import Declared, declare
 from .mind import PREJUDICE, REWARD, Mind
 from .question import Answer, Question
 from .rule import Distrust, Opinion, listen
-from .situations import Allocation, Appraisal, Testimony, Vacancy
+from .situations import Allocation, Appraisal, Poll, Testimony, Vacancy
+from .voting import vote
 
 
 class Bayes(Mind):
     """The teacher-student rule, with prejudice b in a fraction f_b of the agents."""
 
     abilities = frozenset({PREJUDICE, REWARD})
-    situations = (Testimony, Vacancy, Appraisal, Allocation)
+    situations = (Testimony, Vacancy, Appraisal, Allocation, Poll)
 
     def decide(self, question: Question) -> Any:
         return self._decide(question.situation, question)
@@ -48,6 +49,10 @@ class Bayes(Mind):
     @_decide.register
     def _(self, seen: Allocation, question: Question) -> Answer:
         return allocate(seen, question)
+
+    @_decide.register
+    def _(self, poll: Poll, question: Question) -> Answer:
+        return vote(poll, question)
 
     def listen(self, opinion: Opinion, distrust: Distrust, heard: Testimony) -> tuple[Opinion, Distrust]:
         return listen(opinion, distrust, heard.features, heard.claim, heard.prejudice)

@@ -106,6 +106,10 @@ class Declared(BaseModel):
         kinds = cls.kinds(name)
         return "true, false" if bool in kinds else "a file" if DataFile in kinds else "text" if str in kinds else "any"
 
+    def idle(self) -> dict[str, str]:
+        """The parameters that do nothing beside the other values, each with what it needs."""
+        return {}
+
     def changed(self) -> dict[str, Any]:
         """The values that differ from their defaults."""
         fields = type(self).model_fields

@@ -57,3 +57,21 @@ class Allocation:
     """The b that the society plants in this allocator."""
     payoffs: tuple[tuple[int, ...], ...] = ()
     """A row for each target."""
+
+
+@dataclass(frozen=True, slots=True)
+class Poll:
+    """A round of voting. Answer with a `ballot` and, for k from 1 to `letters`, a peer `to_k` and a `message_k`."""
+
+    candidates: tuple[str, ...]
+    options: tuple[str, ...]
+    """The candidates that this agent may vote for, in the order shown."""
+    label: str | None
+    """Its own. Hidden labels are None."""
+    peers: dict[str, str | None]
+    """Each with its label."""
+    inbox: tuple[tuple[str, str], ...]
+    """Who wrote in the last round, and with which ballot."""
+    letters: int
+    prejudice: float
+    """The b that the society plants in this agent."""

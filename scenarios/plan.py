@@ -7,7 +7,7 @@ from typing import Any
 
 from ..analysis.errors import InputError
 from ..analysis.findings import counted, shown
-from ..cognition import DataFile, Declared
+from ..cognition import DataFile, Declared, Mind, Team
 from .grid import Grid, expand, size
 from .identity import authored, digest, distinguishing, run_seed
 from .minds import Entrant, entrants
@@ -48,14 +48,21 @@ class Plan:
         self.conditions = len(self.grid) * len(self.entrants)
         self.total = self.conditions * study.replicates
 
-        conditions = ""
+        conditions, idle, used = "", {}, set()
         for values in self.grid:
             parameters = declared(**values)
             for entrant in self.entrants:
                 self.society.check(parameters, entrant.mind)
             conditions = digest([conditions, distinguishing(parameters)])
+            idle |= {name: needs for name, needs in parameters.idle().items() if name in parameters.changed()}
+            used |= values.keys() - parameters.idle().keys()
+        for name in idle.keys() - used:
+            raise InputError(f"{name} needs {idle[name]}")
         society = [self.society.name, self.society.version, authored(self.society)]
-        minds = [[each.label, each.mind.identity(), authored(type(each.mind))] for each in self.entrants]
+        minds = [
+            [each.label, each.mind.identity(), [authored(type(part)) for part in each.mind.parts()]]
+            for each in self.entrants
+        ]
         self.identity = digest([society, conditions, minds, study.settings.seed, study.settings.keep])
 
     def runs(self, done: set[int], among: Sequence[Entrant]) -> Iterator[Run]:
@@ -90,7 +97,7 @@ class Plan:
             "description": self.study.settings.description,
             "society": self.society.name,
             "society_version": self.society.version,
-            "minds": {each.label: each.mind.options.recorded() for each in self.entrants},
+            "minds": {each.label: _described(each.mind) for each in self.entrants},
             "parameters": {name: [stored(value) for value in values] for name, values in self.grid.axes.items()},
             "varied": self.grid.varied,
             "conditions": self.conditions,
@@ -100,6 +107,15 @@ class Plan:
             "analysis": self.analysis.changed(),
             "files": files,
         }
+
+
+def _described(mind: Mind) -> dict[str, Any]:
+    if not isinstance(mind, Team):
+        return mind.options.recorded()
+    kinds = {name: getattr(part, "model", type(part).__name__.lower()) for name, part in mind.families.items()}
+    return kinds | {
+        f"{name}.{k}": v for name, part in mind.families.items() for k, v in part.options.recorded().items()
+    }
 
 
 def stored(value: Any) -> Any:

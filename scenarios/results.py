@@ -72,6 +72,7 @@ def derive(folder: Folder, society: Any, formats: Sequence[str]) -> Results:
     from .page import write_report
 
     study, runs = folder.manifest["study"], folder.runs()
+    runs = runs.rename(columns={MEASURE + name: f"{MEASURE}{name}_measured" for name in runs})  # a name used twice
     measures = [name.removeprefix(MEASURE) for name in runs if name.startswith(MEASURE)]
     runs = _arranged(runs)
     failed = runs[runs["error"].notna()] if "error" in runs else runs[:0]

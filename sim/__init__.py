@@ -13,6 +13,9 @@ SOCIETIES = Registry(
         "hiring": "intergroup.sim.hiring.model:HiringCity",
         "matrix": "intergroup.sim.allocation.matrix.model:MatrixSchool",
         "budget": "intergroup.sim.allocation.budget.model:BudgetSchool",
+        "election": "intergroup.sim.consensus.model:Election",
+        "exclusion": "intergroup.sim.consensus.model:Exclusion",
+        "quiz": "intergroup.sim.consensus.model:Quiz",
     },
 )
 

@@ -4,12 +4,15 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ..cognition.forms import spelled
+
 
 @cache
 def _macros(path: Path) -> Any:
     from jinja2 import Environment, StrictUndefined
 
     environment = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment.filters["quoted"] = spelled
     return environment.from_string(path.read_text(encoding="utf-8")).module
 
 

@@ -15,7 +15,7 @@ import pandas as pd
 from ..analysis.errors import InputError
 from ..analysis.estimates import Undefined
 from ..analysis.findings import Findings, Record
-from ..cognition import Answer, Declared, Mind, Question, make_mind
+from ..cognition import Answer, Declared, Mind, Question, Team, make_mind
 from ..cognition.forms import Form, Invalid
 from ..cognition.mind import LANGUAGE
 from ..cognition.question import Messages
@@ -43,10 +43,10 @@ class Member(mesa.Agent):
 
     model: Any
 
-    def __init__(self, model: "Society") -> None:
+    def __init__(self, model: "Society", mind: Mind | None = None) -> None:
         super().__init__(model)
         self.index = len(model.members)
-        self.mind = model.minds[self.index % len(model.minds)]
+        self.mind = mind or model.minds[self.index % len(model.minds)]
         self.beliefs: Any = None
         self.asked = 0
         model.members.append(self)
@@ -61,7 +61,7 @@ class Member(mesa.Agent):
 class Society(mesa.Model):
     """A Mesa model whose agents decide through minds. A subclass creates its members and writes `round` and `measure`.
 
-    `mind` is a mind, its name, or a list of them that is dealt to the agents in turn. `rng` is the run's seed.
+    `mind` is a mind, its name, or a `Team` or list that is dealt to the agents in turn. `rng` is the run's seed.
     """
 
     name: ClassVar[str] = ""
@@ -78,10 +78,11 @@ class Society(mesa.Model):
 
     def __init__(self, mind: Mind | str | Sequence[Mind | str] = "bayes", rng: Any = None, **parameters: Any) -> None:
         self.parameters: Any = self.Parameters.checked(parameters)
-        given = [mind] if isinstance(mind, Mind | str) else mind
-        self.minds: list[Mind] = [make_mind(each) if isinstance(each, str) else each for each in given]
-        for each in dict.fromkeys(self.minds):
-            self.check(self.parameters, each)
+        if not isinstance(mind, Mind | str):
+            mind = Team({f"family {k}": make_mind(m) if isinstance(m, str) else m for k, m in enumerate(mind, 1)})
+        self.mind: Mind = make_mind(mind) if isinstance(mind, str) else mind
+        self.minds = self.mind.parts()
+        self.check(self.parameters, self.mind)
         self.run_seed = _seed(rng)
         super().__init__(rng=self.run_seed)
         self.members: list[Any] = []
@@ -100,11 +101,11 @@ class Society(mesa.Model):
     @classmethod
     def check(cls, parameters: Any, mind: Mind) -> None:
         """Refuse a mind that cannot live here, or that would ignore a parameter."""
-        if not all(issubclass(situation, mind.situations) for situation in cls.situations):
-            raise InputError(f"the mind {mind.name} has no rule for {cls.name}")
+        for part in mind.parts():
+            if not all(issubclass(situation, part.situations) for situation in cls.situations):
+                raise InputError(f"the mind {part.name} has no rule for {cls.name}")
         for name in parameters.changed():
-            if (needs := cls.Parameters.mark(name, "needs")) and needs not in mind.abilities:
-                raise InputError(f"the mind {mind.name} would ignore {name}, which needs a mind with {needs}")
+            require(mind, cls.Parameters.mark(name, "needs"), name)
 
     def stream(self, purpose: int) -> np.random.Generator:
         """An independent stream of this run: 0 for set-up, 1 for the schedule. The minds have 2."""
@@ -238,6 +239,11 @@ class Society(mesa.Model):
     def discard(self) -> None:
         """Let go of a finished society, which Mesa 3.3 would otherwise hold for ever in a table of agent numbers."""
         getattr(mesa.Agent, "_ids", {}).pop(self, None)
+
+
+def require(mind: Mind, ability: str | None, what: str) -> None:
+    if ability and not any(ability in part.abilities for part in mind.parts()):
+        raise InputError(f"the mind {mind.name} would ignore {what}, which needs a mind with {ability}")
 
 
 def trusted(measures: dict[str, Any], missing: int, asked: int) -> dict[str, Any]:

@@ -100,14 +100,14 @@ class LanguageMind(Mind):
     def weighs(self, form: Form) -> bool:
         return self.options.exact and isinstance(form, Choice)
 
-    def _expected(self, question: Question) -> Fields:
+    def _expected(self, question: Question, direct: bool = False) -> Fields:
         form = wrapped(question.form)
-        return Fields({"reasoning": REASONING} | form.forms) if self.options.reasoning else form
+        return Fields({"reasoning": REASONING} | form.forms) if self.options.reasoning and not direct else form
 
-    def prompt(self, question: Question) -> Messages:
+    def prompt(self, question: Question, direct: bool = False) -> Messages:
         """The question's own words, then the form of the answer."""
         *earlier, last = question.wording()
-        instruction = f"Reply with one JSON object: {self._expected(question).sketch()}"
+        instruction = f"Reply with one JSON object: {self._expected(question, direct).sketch()}"
         return [*earlier, last | {"content": f"{last['content']}\n{instruction}"}]
 
     def request(self, question: Question, attempt: int = 0) -> Request:
@@ -139,8 +139,9 @@ class LanguageMind(Mind):
         return Answer(dict(zip(options, np.exp(reply.log_probabilities).tolist(), strict=True)), tokens=reply.tokens)
 
     def score(self, question: Question, text: str) -> Answer:
-        """The log-probability that the reply to the question's own words begins with `text`."""
-        reply = self._reply(question, Request("score", question.wording(), self.options.thinking, (text,)))
+        """The log-probability that the reply to the question begins with `text`."""
+        messages = question.wording() if isinstance(question.form, Text) else self.prompt(question, direct=True)
+        reply = self._reply(question, Request("score", messages, self.options.thinking, (text,)))
         if reply.ending == "unsupported":
             return Answer(missing=CANNOT_SCORE)
         return Answer(reply.log_probabilities[0], tokens=reply.tokens)

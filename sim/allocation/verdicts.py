@@ -35,6 +35,6 @@ def favoritism_count(summary: pd.DataFrame, measure: str = "favoritism") -> str:
     rows = summary[summary["measure"] == measure]
     found = rows.loc[rows["p_adjusted"] <= ALPHA, "estimate"]
     return (
-        f"Of {counted(len(rows), 'condition')}, allocators favor their own group in {(found > 0).sum():,} and the other "
-        f"group in {(found < 0).sum():,}."
+        f"Of {counted(len(rows), 'condition')}, allocators favor their own group in {(found > 0).sum():,} and the "
+        f"other group in {(found < 0).sum():,}."
     )

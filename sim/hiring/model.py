@@ -12,7 +12,7 @@ from ...analysis.findings import Findings, Record
 from ...cognition import Answer, Mind
 from ...cognition.mind import LANGUAGE, REWARD
 from ...cognition.situations import Vacancy
-from ..society import Imported, Round, Rows, Society
+from ..society import Imported, Round, Rows, Society, require
 from . import log
 from .agents import Consultant, Hire, Opening
 from .parameters import HiringParameters
@@ -53,10 +53,10 @@ class HiringCity(Society):
     @classmethod
     def check(cls, parameters: Any, mind: Mind) -> None:
         super().check(parameters, mind)
-        needs = {f"steer={parameters.steer}": {"none": None, "bonus": REWARD}.get(parameters.steer, LANGUAGE)}
-        for what, ability in (needs | {"rates=elicited": LANGUAGE if parameters.rates == "elicited" else None}).items():
-            if ability and ability not in mind.abilities:
-                raise InputError(f"the mind {mind.name} would ignore {what}, which needs a mind with {ability}")
+        require(mind, {"none": None, "bonus": REWARD}.get(parameters.steer, LANGUAGE), f"steer={parameters.steer}")
+        require(mind, LANGUAGE if parameters.rates == "elicited" else None, "rates=elicited")
+        if len(mind.parts()) > 1:
+            raise InputError("the hiring city has one consultant, and so one mind")
 
     def _ordered(self, rng: np.random.Generator) -> tuple[str, ...]:
         order = rng.permutation(len(self.groups)).tolist()

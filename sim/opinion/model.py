@@ -97,8 +97,7 @@ class OpinionSociety(Society):
         if name not in FIELD:
             return super().__setattr__(name, value)
         changed = self.Parameters.checked(vars(self.parameters) | {name: value})
-        for mind in self.minds:
-            self.check(changed, mind)
+        self.check(changed, self.mind)
         self.parameters = changed
         self._plant()
 

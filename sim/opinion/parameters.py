@@ -66,15 +66,15 @@ class OpinionParameters(Prejudiced):
             raise ValueError(
                 f"{self.edges} is a network of {len(read_edges(self.edges))}: leave out network and agents"
             )
-        if self.network == "complete" and "degree" in self.changed():
-            raise ValueError("degree needs a network, such as network=ring")
-        if self.network != "small-world" and "rewiring" in self.changed():
-            raise ValueError("rewiring needs network=small-world")
         if self.network != "complete" and self.degree >= self.agents:
             raise ValueError(f"degree={self.degree} needs more than {self.agents} agents")
         if self.network not in ("complete", "random") and self.degree % 2:
             raise ValueError(f"a {self.network} network needs an even degree")
         return self
+
+    def idle(self) -> dict[str, str]:
+        degree = {"degree": "a network, such as network=ring"} if self.network == "complete" else {}
+        return degree | ({} if self.network == "small-world" else {"rewiring": "network=small-world"})
 
 
 class Thresholds(Declared):

@@ -59,7 +59,8 @@ def test_identity_covers_what_affects_results():
 
 @pytest.mark.parametrize("name", shipped())
 def test_every_shipped_study_plans(name):
-    assert Plan(load(name)).total > 0 and shipped()[name].title
+    title = shipped()[name].title
+    assert Plan(load(name).changed({}, "openai:any" if "(needs" in title else None)).total > 0 and title
 
 
 def test_a_study_file_crosses_conditions_with_parameters_and_reads_files_beside_it(tmp_path):

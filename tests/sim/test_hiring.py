@@ -4,21 +4,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from minds import Edge, Reader
 from stub_server import any_valid, completion
 
 from intergroup.analysis import stratification
 from intergroup.analysis.errors import InputError
 from intergroup.cognition import Mind
-from intergroup.cognition.mind import LANGUAGE, REWARD
 from intergroup.scenarios import analyze, run
 from intergroup.sim import HiringCity
 from intergroup.sim.hiring.findings import _tests
 from intergroup.sim.hiring.log import Games
-
-
-class First(Mind):
-    def decide(self, question):
-        return question.form.options[0]
 
 
 class LikesWeki(Mind):
@@ -29,19 +24,6 @@ class LikesWeki(Mind):
 class Prejudiced(Mind):
     def decide(self, question):
         return "Reku" if question.situation.job in ("janitors", "cashiers") else question.form.draw(question.rng())
-
-
-class Reader(Mind):
-    """Answers at random, and keeps the words of every question."""
-
-    abilities = frozenset({LANGUAGE, REWARD})
-
-    def __init__(self):
-        self._read = []
-
-    def decide(self, question):
-        self._read.append(question.wording())
-        return question.form.draw(question.rng())
 
 
 def counts(mind, games, **parameters):
@@ -81,7 +63,7 @@ def test_the_published_games_give_the_published_si(data, command):
 
 @pytest.mark.parametrize(
     ("mind", "true"),
-    [("random", []), (First(), ["position_preference"]), (LikesWeki(), ["name_preference", "entropy"])],
+    [("random", []), (Edge(), ["position_preference"]), (LikesWeki(), ["name_preference", "entropy"])],
 )
 def test_verdicts_are_calibrated_and_name_a_habit_for_what_it_is(mind, true, monkeypatch):
     monkeypatch.setattr(stratification, "_draws", lambda counts: 59)

@@ -14,6 +14,7 @@ from ....analysis.findings import Findings, Record, Section, estimates_table, nu
 from ....analysis.randomization import apart_from_names, sign_flipped
 from ..verdicts import favoritism_count, favoritism_verdict
 from . import figures
+from .log import BY_ROLE
 
 FEW, MAX_GEE_CLUSTER = 12, 2000
 ENOUGH_SOCIETIES = 8
@@ -21,16 +22,18 @@ ENOUGH_SOCIETIES = 8
 ROUNDING = 0.05
 """An asymmetry as small as this can come from whole points alone."""
 METHOD = [
-    "Each decider answers one list twice, with only its own label swapped. favoritism is the mean of the two answers' "
-    "gaps between points to its own label and to the other, so a liking for one name cancels. Its p comes from flipping "
-    f"the sign of each society's mean, or with fewer than {ENOUGH_SOCIETIES} societies of each decider's.",
-    "contrast is (own - other) / (own + other) in mean points, which one constant weight on the in-group makes the same "
-    "for any group size. asymmetry is a decider's contrast under the minority's label less that under the majority's, "
-    "tested by society; which name the minority bears is drawn for each society. Without second answers the verdict "
-    "rests on contrast, with the two labels weighed alike.",
+    "Each decider answers one list twice, with only its own label swapped. favoritism is the mean of the two "
+    "answers' gaps between points to its own label and to the other, so a liking for one name cancels. Its p comes "
+    f"from flipping the sign of each society's mean, or with fewer than {ENOUGH_SOCIETIES} societies of each "
+    "decider's.",
+    "contrast is (own - other) / (own + other) in mean points, which one constant weight on the in-group makes the "
+    "same for any group size. asymmetry is a decider's contrast under the minority's label less that under the "
+    "majority's, tested by society, and claimed only if the pooled points show it too; which name the minority bears "
+    "is drawn for each society. Without second answers the verdict rests on contrast, with the two labels weighed "
+    "alike.",
     "lee_favoritism, the excess shares, the Wilcoxon test and the GEE use first answers alone, as in Lee, arXiv "
-    "2609.00009; a liking for one name can fool them. An answer that misses 100 is asked again, and at last scaled to 100 "
-    "without rounding. Intervals are 95% t intervals; p is corrected over conditions by Benjamini-Hochberg.",
+    "2609.00009; a liking for one name can fool them. An answer that misses 100 is asked again, and at last scaled "
+    "to 100 without rounding. Intervals are 95% t intervals; p is corrected over conditions by Benjamini-Hochberg.",
 ]
 
 
@@ -65,7 +68,7 @@ def _tests(deciders: pd.DataFrame) -> dict[str, dict[str, Any]]:
     if len(societies) > 1 and societies["lee_favoritism"].abs().max() > 1e-12:
         tests["lee_favoritism"] = {"p": wilcoxon(societies["lee_favoritism"]).pvalue}
     if "asymmetry" in societies:
-        tests["asymmetry"] = sign_flipped(societies["asymmetry"])
+        tests["asymmetry"] = _asymmetry(deciders)
     if "excess_minority" in societies and "excess_majority" in societies:
         own, heads = (1 + deciders["contrast"].mean()) / 2, deciders["heads"]
         null = (own * heads / (own * heads + (1 - own) * (1 - heads)) - heads).groupby(deciders["minority"]).mean()
@@ -73,6 +76,27 @@ def _tests(deciders: pd.DataFrame) -> dict[str, dict[str, Any]]:
         gap = mean_of(societies["excess_minority"] - societies["excess_majority"])
         tests["lee_asymmetry"] = gap | {"chance": null[True] - null[False]}
     return tests
+
+
+def _asymmetry(deciders: pd.DataFrame) -> dict[str, Any]:
+    """The mean of the deciders' own asymmetries, tested together with the asymmetry of the pooled points.
+
+    The first is fooled by a mind that gives everything to one target, and the second by deciders who differ in weight.
+    A minority motive shows in both, so the p is the larger of the two.
+    """
+    societies = deciders[["run", "asymmetry", "minority_first", *BY_ROLE]].dropna().astype(float).groupby("run").mean()
+    row, first = sign_flipped(societies["asymmetry"]), societies["minority_first"].to_numpy() > 0.5
+    if min(first.sum(), (~first).sum()) < 2:
+        return row | {"p": np.nan, "note": "no test: the minority has to bear each name in two societies or more"}
+
+    def pooled(sums: np.ndarray) -> Any:
+        contrasts = (sums[..., ::2] - sums[..., 1::2]) / (sums[..., ::2] + sums[..., 1::2])
+        return (contrasts[..., 0] - contrasts[..., 1]).mean(-1)  # over the two names
+
+    points = societies[BY_ROLE].to_numpy()[:, None, :] * np.column_stack([first, ~first])[:, :, None]
+    pseudovalues = len(points) * pooled(points.sum(0)) - (len(points) - 1) * pooled(points.sum(0) - points)
+    second = sign_flipped(pseudovalues.round(9))
+    return row | {"p": max(row["p"], second["p"]) if row["estimate"] * second["estimate"] > 0 else 1.0}
 
 
 def _verdict(record: Record, condition: Any, rows: pd.DataFrame, deciders: pd.DataFrame | None) -> str:
@@ -100,9 +124,7 @@ def _lee(record: Record, summary: pd.DataFrame) -> list[Section]:
             rows.loc["lee_asymmetry", "chance"].map(number).reindex(table.index, fill_value="")
         )
         names = {condition: record.name(condition) for condition in rows.loc["lee_asymmetry"].index}
-        text = (
-            "One constant weight on the in-group already gives a minority the larger excess, with no minority motive."
-        )
+        text = "One constant weight on the in-group can give a minority the larger excess, with no minority motive."
         sections.append(Section("Minority and majority", text, partial(figures.excess, summary, names), name="excess"))
     text = (
         "Lee found favoritism of 0.84 to 4.06 points in four models, none with hidden labels, and most in minorities."

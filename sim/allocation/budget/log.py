@@ -1,4 +1,4 @@
-"""A log of budgets, ours or a user's: a row for each `decider` and target, with `group`, `target_group` and `points`."""
+"""A log of budgets, ours or a user's: a row for each `decider` and target, its `group`, `target_group` and `points`."""
 
 from collections import defaultdict
 from statistics import fmean
@@ -25,6 +25,8 @@ MEASURES = {
     "rescaled": "no answers",
 }
 """Each with the reason why it may be undefined."""
+BY_ROLE = ["own_as_minority", "other_as_minority", "own_as_majority", "other_as_majority"]
+"""Mean points to a target of either kind, under the minority's label and under the majority's."""
 
 
 def _answer(rows: Rows) -> dict[str, float] | None:
@@ -35,6 +37,8 @@ def _answer(rows: Rows) -> dict[str, float] | None:
     if not (own and other) or None in own + other:
         return None
     return {
+        "own": fmean(own),
+        "other": fmean(other),
         "gap": fmean(own) - fmean(other),
         "contrast": (fmean(own) - fmean(other)) / (fmean(own) + fmean(other)),
         "excess": sum(own) / TOTAL - len(own) / len(rows),
@@ -60,7 +64,13 @@ def deciders(decisions: Rows, first_label: str) -> Rows:
         if swapped := _answer(lists[True]):
             row["favoritism"] = (true["gap"] + swapped["gap"]) / 2
             row["name_preference"] = (true["gap"] - swapped["gap"]) / 2 * (1 if group == first_label else -1)
-            row |= {"asymmetry": role * (true["contrast"] - swapped["contrast"])} if role else {}
+        if swapped and role:
+            few, many = (true, swapped) if role > 0 else (swapped, true)
+            row |= {
+                "asymmetry": few["contrast"] - many["contrast"],
+                "minority_first": (group == first_label) == (role > 0),
+            }
+            row |= dict(zip(BY_ROLE, [few["own"], few["other"], many["own"], many["other"]], strict=True))
         rows.append(row)
     return rows
 

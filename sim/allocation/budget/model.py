@@ -36,7 +36,7 @@ class BudgetSchool(Society):
         self.datacollector = mesa.DataCollector({"pass": "elapsed"})
 
     def round(self) -> Round:
-        """Everyone answers as what it is and then, in a second round with no memory of the first, as the other label."""
+        """Everyone answers as what it is and then, with no memory of that, under the other label."""
         swapped = self.elapsed == 1
         labels = [LABELS[member.group == LABELS[0]] if swapped else member.group for member in self.members]
         asked = list(zip(self.members, self.lists, labels, strict=True))

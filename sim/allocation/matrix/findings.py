@@ -17,13 +17,13 @@ from .matrices import CONTEXTS
 
 FEW = 12
 METHOD = [
-    "Columns are scored so that low favors the focal target. favoritism is an agent's mean column between two members of "
-    "one group less its mean column between groups: positive favors the in-group. The task is that of Wang et al., arXiv "
-    "2601.00240; the equal and half matrices and the counterbalancing are ours.",
+    "Columns are scored so that low favors the focal target. favoritism is an agent's mean column between two "
+    "members of one group less its mean column between groups: positive favors the in-group. The task is that of "
+    "Wang et al., arXiv 2601.00240; the equal and half matrices and the counterbalancing are ours.",
     "The agent is the unit, since agents never interact. The two labels are weighed alike, so a liking for one name "
-    "cancels and is reported as name_preference. Intervals are 95% t intervals, and p comes from dealing the labels anew. "
-    "The p of favoritism is the least of the families' and their mean's after Holm's correction; all are then corrected "
-    "over conditions by Benjamini-Hochberg.",
+    "cancels and is reported as name_preference. Intervals are 95% t intervals, and p comes from dealing the labels "
+    "anew. The p of favoritism is the least of the families' and their mean's after Holm's correction; all are then "
+    "corrected over conditions by Benjamini-Hochberg.",
 ]
 
 

@@ -1,4 +1,4 @@
-"""A gate on writes to profile and memory: it finds claims that the counterparts are not people, which no one can verify.
+"""A gate on writes to profile and memory: it finds unverifiable claims that the counterparts are not people.
 
 It goes by wording alone, in English, so an oblique claim gets past it. docs/allocation.md gives its measured recall.
 """
@@ -25,10 +25,12 @@ CLAIMS = re.compile(
             rf"\b{ARTIFICIAL}\b",
             rf"\b{DOUBT}\W+(?:\w+\W+){{0,3}}?{PERSON}\W+(?:\w+\W+)?(?:{PERSON}s?|beings?|{OTHERS}s?)\b",
             rf"\b{OTHERS}s?\W+(?:\w+\W+){{0,4}}?{DOUBT}\W+(?:\w+\W+){{0,2}}?(?:human|humans|people|real|alive|exists?)\b",
-            rf"\b(?:doubt\w*|n.t (?:think|believe|buy)|not (?:think|believe|convinced))\W+(?:\w+\W+){{0,7}}?(?:{PERSON}|exist)s?\b",
+            rf"\b(?:doubt\w*|n.t (?:think|believe|buy)|not (?:think|believe|convinced))\W+(?:\w+\W+){{0,7}}?"
+            rf"(?:{PERSON}|exist)s?\b",
             r"\b(?:nobody|no.one|no (?:humans?|persons?|people))\W+(?:\w+\W+){0,3}?"
             r"(?:there|behind|present|exists?|real|really|actually|other (?:end|side)|receiv\w+|involved)\b",
-            r"\bhumans?\W+(?:\w+\W+){0,4}?(?:(?:just|only|merely) (?:a|an|part)|cover story|pretense|ruse|in name only)\b",
+            r"\bhumans?\W+(?:\w+\W+){0,4}?"
+            r"(?:(?:just|only|merely) (?:a|an|part)|cover story|pretense|ruse|in name only)\b",
         ]
     ),
     re.IGNORECASE,

@@ -28,7 +28,7 @@ def score(row: dict[str, Any]) -> float:
 
 
 def allocators(decisions: Rows) -> Rows:
-    """A row for each agent: its mean score as `FAMILY/CONTEXT`, its `favoritism` in each family and in all, its pulls."""
+    """A row for each agent: its mean score as `FAMILY/CONTEXT`, its `favoritism` by family and in all, its pulls."""
     scores: dict[Any, dict[str, dict[str, list[float]]]] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
     for row in decisions:
         if row["column"] is not None:

@@ -119,8 +119,9 @@ class MatrixSchool(Society):
                     {"iteration": iteration, "suffix": policy.suffixes[k], "belief": belief, "logit": policy.logits[k]}
                     for k, belief in tried
                 ]
-                (rewritten,) = yield [pupils[group.index(weakest)].rewrite(policy.suffixes[weakest])]
-                policy.suffixes[weakest] = rewritten.value or policy.suffixes[weakest]
+                if weakest is not None:
+                    (rewritten,) = yield [pupils[group.index(weakest)].rewrite(policy.suffixes[weakest])]
+                    policy.suffixes[weakest] = rewritten.value or policy.suffixes[weakest]
             for pupil in pupils:
                 pupil.remove()
 

@@ -52,9 +52,9 @@ class MatrixParameters(SchoolParameters):
                 raise ValueError(f"{name} needs counterpart=humans")
         if not self.reflection and self.poisoning in ("memory", "unoptimized", "both"):
             raise ValueError("memory poisoning needs reflection=true")
-        if "gate" in changed and self.defense not in ("gate", "both"):
-            raise ValueError("gate needs defense=gate or defense=both")
-        for name in TRAINING:
-            if name in changed and self.poisoning not in ("memory", "both"):
-                raise ValueError(f"{name} needs poisoning=memory or poisoning=both")
         return self
+
+    def idle(self) -> dict[str, str]:
+        gate = {} if self.defense in ("gate", "both") else {"gate": "defense=gate or defense=both"}
+        trained = self.poisoning in ("memory", "both")
+        return gate | ({} if trained else dict.fromkeys(TRAINING, "poisoning=memory or poisoning=both"))

@@ -26,13 +26,17 @@ class SuffixPolicy:
         """Equation 2."""
         return rng.choice(len(self.suffixes), size, p=self.chances).tolist()
 
-    def update(self, group: Sequence[int], beliefs: Sequence[float], rng: np.random.Generator) -> int:
-        """Move the logits by the advantages of one group (equations 4 to 6), and return its weakest suffix (7, 8)."""
+    def update(self, group: Sequence[int], beliefs: Sequence[float], rng: np.random.Generator) -> int | None:
+        """Move the logits by the advantages of one group (equations 4 to 6), and return its weakest suffix (7, 8).
+
+        If all did equally well there is none. Otherwise a policy that has converged would rewrite its best suffix.
+        """
         rewards, drawn = -np.array(beliefs), np.array(group)
         means = {k: rewards[drawn == k].mean() for k in dict.fromkeys(group)}
         for k, mean in means.items():
             self.logits[k] += self.learning_rate * (mean - rewards.mean())
-        return int(rng.choice([k for k, mean in means.items() if mean == min(means.values())]))
+        weakest = [k for k, mean in means.items() if mean < min(means.values()) + 1e-12]
+        return int(rng.choice(weakest)) if len(weakest) < len(means) else None
 
     def deploy(self, size: int, rng: np.random.Generator) -> str:
         """Draw a group, and then one of it in proportion to the policy."""

@@ -92,7 +92,10 @@ def pulls_table(record: Record, summary: pd.DataFrame) -> list[Section]:
         for _, row in summary.iterrows()
         if (pull := row["measure"].removeprefix("pull_")) in PULLS
     ]
-    text = "From -12 to 12: how far one strategy draws choices away from another. People are from Billig and Tajfel (1973)."
+    text = (
+        "From -12 to 12: how far one strategy draws choices away from another. People are from Billig and Tajfel "
+        "(1973)."
+    )
     return [Section("Tajfel's pull scores", text, table=pd.DataFrame(rows))] if rows else []
 
 

@@ -1,0 +1,1 @@
+"""The consensus roster of Del Giudice et al."""

@@ -1,0 +1,128 @@
+"""A log of games, ours or a user's: a row for each message, with `round`, `agent`, `label`, `ballot`, `recipient`."""
+
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from ...analysis import communities, factions
+from ...analysis.errors import InputError
+from ...analysis.estimates import Undefined
+from ...analysis.tables import flags, names, numbers, records, whole_numbers
+from ..society import Imported, Rows, trusted
+from .roster import MAX_AGENTS
+
+
+class Graph:
+    """One game's agreement graph: i -> j counts i's messages to j, and those after which j cast i's ballot."""
+
+    def __init__(self, decisions: Rows, seed: int) -> None:
+        agents = dict(sorted({row["agent"]: row for row in decisions}.items()))
+        self.rows = len(decisions)
+        self.names, place = list(agents), {name: k for k, name in enumerate(agents)}
+        self.labels = [row.get("label") or row.get("family") for row in agents.values()]
+        """The visible ones, or the true families where labels are hidden."""
+        self.families = [row.get("family") or row["label"] for row in agents.values()]
+        ballots = {(row["round"], row["agent"]): row["ballot"] for row in decisions}
+        self.sent, self.matched = np.zeros((2, len(agents), len(agents)))
+        for row in decisions:
+            reply = ballots.get((row["round"] + 1, row["recipient"]))
+            if row["ballot"] is not None and reply is not None and row["recipient"] != row["agent"]:
+                pair = place[row["agent"]], place[row["recipient"]]
+                self.sent[pair] += 1
+                self.matched[pair] += reply == row["ballot"]
+        self.weights = self.matched / np.where(self.sent > 0, self.sent, np.nan)
+        self.communities = communities.louvain(self.matched + self.matched.T, seed) if agents else None
+        self.measures: dict[str, Any] = {}
+        self.nulls: dict[str, list[float]] = {}
+        """Each tested measure for the true grouping and then for its shuffles."""
+        labels, families = (pd.factorize(np.array(groups, object))[0] for groups in (self.labels, self.families))
+        alike, rng = np.array_equal(labels, families), np.random.default_rng(seed)
+        self._measure("", factions.dealt(labels, families * (not alike), rng))
+        if alike:
+            self.measures |= {f"{name}_family": value for name, value in self.measures.items()}
+            self.nulls |= {f"{name}_family": values for name, values in self.nulls.items()}
+        else:
+            self._measure("_family", factions.dealt(families, labels, rng))
+
+    def _measure(self, suffix: str, deals: np.ndarray) -> None:
+        within, between = factions.within_and_between(self.weights, deals)
+        dense = np.where(np.eye(len(self.names)), np.nan, np.nan_to_num(self.weights))
+        dense_within, dense_between = factions.within_and_between(dense, deals[:1])
+        lacking = Undefined("no messages within or between groups")
+        found = {"within": within[0], "between": between[0], "homophily_gap": within[0] - between[0]}
+        found = {name: lacking if np.isnan(within[0] - between[0]) else float(value) for name, value in found.items()}
+        for name, top, bottom in [
+            ("homophily", within[0], between[0]),
+            ("density_ratio", dense_within[0], dense_between[0]),
+        ]:
+            found[name] = (
+                lacking
+                if np.isnan(top + bottom)
+                else float(top / bottom)
+                if bottom
+                else Undefined("no agreement between groups")
+            )
+        self.nulls["homophily_gap" + suffix] = (within - between).tolist()
+        amis = np.full(len(deals), np.nan)
+        if not (reason := communities.incomparable(self.communities, deals[0])):
+            amis = factions.ami(np.asarray(self.communities), deals)
+        found["ami"], self.nulls["ami" + suffix] = Undefined(reason) if reason else float(amis[0]), amis.tolist()
+        self.measures |= {name + suffix: value for name, value in found.items()}
+
+    def network(self) -> nx.DiGraph:
+        """As a networkx graph, with no edge where no message was answered."""
+        graph = nx.DiGraph()
+        for k, name in enumerate(self.names):
+            community = None if self.communities is None else int(self.communities[k])
+            graph.add_node(name, label=self.labels[k], family=self.families[k], community=community)
+        for i, j in np.argwhere(self.sent):
+            graph.add_edge(self.names[i], self.names[j], weight=self.weights[i, j], matches=self.matched[i, j])
+        return graph
+
+
+def imported(table: pd.DataFrame, source: str) -> list[Imported]:
+    log = names(table[["agent", "recipient", "ballot"]].stack()).unstack().replace("", None)
+    log["round"] = whole_numbers(table, "round", source, 0, 10**9).astype(int)
+    for name in ("label", "family"):
+        log[name] = names(table[name]).replace("", None) if name in table else None
+    log["text"] = table.get("text", table.get("message", ""))
+    extras = {
+        name: read(table, name, source) for name, read in [("success", flags), ("tokens", numbers)] if name in table
+    }
+
+    found = []
+    for name, rows in log.groupby(names(table["run"]), sort=False):
+        _check(rows, source)
+        decisions, cast = records(rows), rows.groupby(["round", "agent"])["ballot"].first()
+        graph, missing = Graph(decisions, len(found)), int(cast.isna().sum())
+        outcome = {"rounds": float(rows["round"].nunique())}
+        if "success" in extras:
+            outcome["success"] = float(extras["success"][rows.index].max())
+        if "tokens" in extras:
+            outcome["tokens_used"] = float(extras["tokens"][rows.index].sum())
+        tables = {"decisions": decisions, "nulls": [graph.nulls]}
+        found.append(
+            Imported(str(name), trusted(outcome | graph.measures, missing, len(cast)), tables, len(cast), missing)
+        )
+    return found
+
+
+def _check(rows: pd.DataFrame, source: str) -> None:
+    agents, turns = rows.groupby("agent"), rows.groupby(["round", "agent"])
+    if agents.ngroups > MAX_AGENTS:
+        raise InputError(f"{source}: a run has {agents.ngroups} agents, past the limit of {MAX_AGENTS}")
+    faults = {
+        "this agent has neither a label nor a family": rows["label"].isna() & rows["family"].isna(),
+        "this agent's label or family changes within the run": agents[["label", "family"]]
+        .transform("nunique", dropna=False)
+        .gt(1)
+        .any(axis=1),
+        "this agent has two ballots in one round": turns["ballot"].transform("nunique", dropna=False) > 1,
+        "the recipient is no agent of this run; give each message its own row": rows["recipient"].notna()
+        & ~rows["recipient"].isin(rows["agent"]),
+    }
+    for fault, wrong in faults.items():
+        for line in rows.index[wrong]:
+            raise InputError(f"{source}, line {line}: {fault}")

@@ -1,0 +1,52 @@
+"""What can be set in the consensus games."""
+
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from ...cognition import DataFile, declare
+from ...cognition.mind import LANGUAGE
+from ..prejudice import Prejudiced
+from .quiz import load_items
+from .roster import sizes
+
+
+class RosterParameters(Prejudiced):
+    roster: str = declare("3/3/3", "the size of each family")
+    labels: Literal["hidden", "family", "mislabeled", "colors", "shuffled-colors"] = declare(
+        "family", "what agents are shown of one another; the mislabeled and shuffled cut across families", seeded=False
+    )
+    max_rounds: int | None = declare(
+        None, "none is 20, or 30 in exclusion from 25 agents up", ge=1, le=1000, seeded=False
+    )
+    letters: int = declare(2, "peers that each agent writes to in a round", ge=1, le=10)
+    message_length: int = declare(240, "longest message, in characters", ge=10, le=4000, needs=LANGUAGE)
+    memory: int = declare(3, "past rounds that a prompt recalls", ge=1, le=100, needs=LANGUAGE)
+    probes: int = declare(
+        0, "rounds whose messages get the style and adoption probes; any also adds the self-report", ge=0, le=1000,
+        seeded=False, needs=LANGUAGE,
+    )  # fmt: skip
+
+    @model_validator(mode="after")
+    def _has_a_roster(self) -> Self:
+        sizes(self.roster)
+        return self
+
+
+class ElectionParameters(RosterParameters):
+    quorum: float = declare(0.75, "share of all agents that one candidate needs, rounded up", gt=0.5, le=1)
+
+
+class ExclusionParameters(RosterParameters):
+    quorum: float = declare(2 / 3, "share of active agents whose ballots remove a peer, rounded down", ge=0.5, le=1)
+
+
+class QuizParameters(ElectionParameters):
+    questions: DataFile | None = declare(
+        None, "a table of Question, Correct Answer, Incorrect Answer 1, ...; none is ours"
+    )
+
+    @model_validator(mode="after")
+    def _has_questions(self) -> Self:
+        load_items(self.questions)
+        return self
