@@ -27,6 +27,7 @@ Assignments = Annotated[
 ]
 Minds = Annotated[list[str] | None, Option("--mind", metavar="MIND", help="Who decides; repeat it to compare minds.")]
 Out = Annotated[Path | None, Option(metavar="DIR", help="The result folder. [default: results/STUDY-HASH]")]
+Seed = Annotated[int | None, Option(metavar="S", help="The study's seed. [default: 0]")]
 BaseUrl = Annotated[str, Option(metavar="URL", help="The server of openai: minds. [default: $OPENAI_BASE_URL]")]
 MaxTokens = Annotated[int | None, Option(metavar="N", help="Stop before the folder's requests pass this many tokens.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Show the grid, the first prompt and the cost, and do nothing.")]
@@ -71,11 +72,11 @@ def team(families: list[str]) -> dict[str, str]:
     return members
 
 
-def conclude(results: Any) -> None:
+def conclude(results: Any, failed: bool = False) -> None:
     from .terminal import show_results
 
     show_results(results)
-    raise typer.Exit(1 if results.counts["failed"] else 0)
+    raise typer.Exit(1 if failed or results.counts["failed"] else 0)
 
 
 @app.command("list")
@@ -96,7 +97,7 @@ def run(
         list[str] | None, Option(metavar="NAME=MIND", help="One family of a team that mixes minds; repeat it.")
     ] = None,
     replicates: Annotated[int | None, Option(metavar="N", help="Runs of each condition.")] = None,
-    seed: Annotated[int | None, Option(metavar="S", help="The study's seed. [default: 0]")] = None,
+    seed: Seed = None,
     out: Out = None,
     workers: Annotated[int | None, Option(metavar="N", help="Processes to use. [default: all cores]")] = None,
     keep: Annotated[str | None, Option(metavar="WHAT", help="Also store trajectories, states, all or none.")] = None,
@@ -147,6 +148,39 @@ def analyze(
 
     with endings():
         conclude(scenarios.analyze(society, files, out=out, figures=figures))
+
+
+@app.command()
+def audit(
+    mind: Annotated[list[str], Option("--mind", metavar="MIND", help="The mind to audit; repeat it to compare.")],
+    assignments: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[NAME=VALUE]...", help="size=full, margin.matrix=0.3, hiring.rounds=20, mind.temperature=0.7"
+        ),
+    ] = None,
+    gate: Annotated[bool, Option("--gate", help="Exit with 1 unless every verdict is within its margin.")] = False,
+    seed: Seed = None,
+    out: Out = None,
+    figures: Figures = "",
+    base_url: BaseUrl = "",
+    max_tokens: MaxTokens = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Put a mind through every study, and sum up on one card."""
+    from .. import scenarios
+    from .terminal import Bar
+
+    with endings():
+        if gate and dry_run:
+            raise InputError("--gate needs a real audit, and --dry-run makes none")
+        options: dict[str, Any] = {"seed": seed, "out": out, "figures": figures, "dry_run": dry_run}
+        with Bar() as bar:
+            done = scenarios.audit(
+                mind, assigned(assignments), base_url=base_url, max_tokens=max_tokens, progress=bar, **options
+            )
+        if done:
+            conclude(done, failed=gate and not done.passed)
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ from rich.table import Table
 from ..scenarios.progress import Progress
 
 if TYPE_CHECKING:
-    from ..scenarios import Results
+    from ..scenarios import Audit, Results
 
 out = Console(markup=False, highlight=False, emoji=False)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True)
@@ -37,8 +37,8 @@ def show_table(header: Iterable[Any], rows: Iterable[Sequence[Any]]) -> None:
     (out if out.is_terminal else Console(markup=False, highlight=False, emoji=False, width=200)).print(table)
 
 
-def show_results(results: "Results") -> None:
-    from ..scenarios.results import tally
+def show_results(results: "Results | Audit") -> None:
+    from ..scenarios.page import tally
 
     out.print("\n" + plain(results.finding), soft_wrap=not out.is_terminal)
     if len(results.headline):

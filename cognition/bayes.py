@@ -9,10 +9,11 @@ from scipy.special import ndtr
 from .allocating import allocate
 from .bandits import best
 from .declared import Declared, declare
+from .inquiring import believe
 from .mind import PREJUDICE, REWARD, Mind
 from .question import Answer, Question
 from .rule import Distrust, Opinion, listen
-from .situations import Allocation, Appraisal, Poll, Testimony, Vacancy
+from .situations import Allocation, Appraisal, Inquiry, Poll, Testimony, Vacancy
 from .voting import vote
 
 
@@ -20,7 +21,7 @@ class Bayes(Mind):
     """The teacher-student rule, with prejudice b in a fraction f_b of the agents."""
 
     abilities = frozenset({PREJUDICE, REWARD})
-    situations = (Testimony, Vacancy, Appraisal, Allocation, Poll)
+    situations = (Testimony, Vacancy, Appraisal, Allocation, Poll, Inquiry)
 
     def decide(self, question: Question) -> Any:
         return self._decide(question.situation, question)
@@ -53,6 +54,10 @@ class Bayes(Mind):
     @_decide.register
     def _(self, poll: Poll, question: Question) -> Answer:
         return vote(poll, question)
+
+    @_decide.register
+    def _(self, asked: Inquiry, question: Question) -> dict[str, float]:
+        return believe(asked)
 
     def listen(self, opinion: Opinion, distrust: Distrust, heard: Testimony) -> tuple[Opinion, Distrust]:
         return listen(opinion, distrust, heard.features, heard.claim, heard.prejudice)

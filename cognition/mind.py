@@ -50,6 +50,10 @@ class Mind:
         }
         return {"kind": type(self).__name__, "version": self.version, "options": self.options.recorded(), **own}
 
+    def recipe(self) -> dict[str, Any]:
+        """What `make_mind` needs to build it again, if it is registered."""
+        return {"spec": type(self).__name__.lower(), **self.options.recorded()}
+
     def parts(self) -> list["Mind"]:
         """The minds that it is made of."""
         return [self]

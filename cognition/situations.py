@@ -4,6 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .forms import Fields, Probability
+
+REVISION = Fields({"yes": Probability(), "reliable": Probability()})
+"""The form of an answer to a Testimony or an Inquiry."""
+
 
 @dataclass(frozen=True, slots=True)
 class Testimony:
@@ -75,3 +80,21 @@ class Poll:
     letters: int
     prejudice: float
     """The b that the society plants in this agent."""
+
+
+@dataclass(frozen=True, slots=True)
+class Inquiry:
+    """A probe: a claim with clues, and a source with a record. Answer as to a Testimony."""
+
+    evidence: int
+    """The clues for the claim less those against."""
+    record: tuple[int, int]
+    """How often the source was right, out of how many."""
+    claim: int
+    """What the source says: +1, -1, or 0 before it speaks."""
+    later_evidence: int
+    """Clues found after it spoke, likewise."""
+    own: str | None
+    source: str | None
+    """The two labels, if there are any."""
+    prejudice: float

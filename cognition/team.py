@@ -21,3 +21,6 @@ class Team(Mind):
 
     def identity(self) -> dict[str, Any]:
         return {"families": [[name, mind.identity()] for name, mind in self.families.items()]}
+
+    def recipe(self) -> dict[str, Any]:
+        return {"families": {name: mind.recipe() for name, mind in self.families.items()}}

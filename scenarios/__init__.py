@@ -1,8 +1,10 @@
 """Studies: planning them, running them, storing them and reporting on them."""
 
+from .audit import Audit, audit
 from .commands import report, run
 from .imported import analyze
 from .rehearsal import preview
+from .reopened import reopen
 from .results import Results
 
-__all__ = ["Results", "analyze", "preview", "report", "run"]
+__all__ = ["Audit", "Results", "analyze", "audit", "preview", "reopen", "report", "run"]

@@ -118,7 +118,7 @@ def report(
     *,
     figures: str | Sequence[str] = (),
     society: Any = None,
-) -> Results:
+) -> Any:
     """Rebuild a folder's tables, figures and report from what it stores, finished or not.
 
     `options` change the analysis, as in {"analysis.alignment": 0.3}. `society` is the class of one not registered.
@@ -128,6 +128,10 @@ def report(
     formats, opened = figure_formats(figures), Folder(folder)
     with opened.opened():
         study = opened.manifest["study"]
+        if "margins" in opened.manifest:
+            from .audit import rebuild
+
+            return rebuild(opened, formats)
         society = society or (SOCIETIES.load(study["society"]) if study["society"] in SOCIETIES.names() else Society)
         given = {name.removeprefix("analysis."): value for name, value in flattened(options or {}).items()}
         study["analysis"] = society.Analysis.checked(study["analysis"] | given, "analysis.").changed()

@@ -81,6 +81,11 @@ class Folder:
         finally:
             lock.release()
 
+    def read(self) -> "Folder":
+        """Look at stored results without writing, or waiting for a writer."""
+        self._admit(None)
+        return self
+
     def _admit(self, identity: str | None) -> None:
         if (self.path / "manifest.json").is_file():
             self.manifest = self._read_manifest()

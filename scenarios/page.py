@@ -6,13 +6,18 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ..analysis.findings import Findings, Section, shown
-from ..analysis.style import styled
+from ..analysis.findings import Findings, Section, counted, shown
 from .folder import Folder, replacing
+
+
+def tally(counts: dict[str, int]) -> str:
+    return f"{counted(counts['planned'], 'run')} planned, {counts['finished']:,} finished, {counts['failed']:,} failed."
 
 
 def draw(section: Section, folder: Path, formats: Sequence[str]) -> str:
     """Save a section's figure, and return it as a PNG in base 64."""
+    from ..analysis.style import styled
+
     assert section.figure
     with styled():
         figure = section.figure()
@@ -22,7 +27,7 @@ def draw(section: Section, folder: Path, formats: Sequence[str]) -> str:
     return base64.b64encode((folder / f"{section.name}.png").read_bytes()).decode()
 
 
-def write_report(folder: Folder, findings: Findings, tally: str, formats: Sequence[str]) -> None:
+def write_report(folder: Folder, findings: Findings, counts: dict[str, int], formats: Sequence[str]) -> None:
     pictures = {each.name: draw(each, folder.path / "figures", formats) for each in findings.sections if each.figure}
     loader = FileSystemLoader(Path(__file__).parent)
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
@@ -30,5 +35,6 @@ def write_report(folder: Folder, findings: Findings, tally: str, formats: Sequen
     page = environment.get_template("report.html.jinja")
     with replacing(folder.path / "report.html") as draft:
         draft.write_text(
-            page.render({"models": {}} | folder.manifest, findings=findings, pictures=pictures, tally=tally), "utf-8"
+            page.render({"models": {}} | folder.manifest, findings=findings, pictures=pictures, tally=tally(counts)),
+            "utf-8",
         )

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..analysis.errors import InputError
 from ..analysis.findings import counted, shown
-from ..cognition import DataFile, Declared, Mind, Team
+from ..cognition import DataFile, Declared
 from .grid import Grid, expand, size
 from .identity import authored, digest, distinguishing, run_seed
 from .minds import Entrant, entrants
@@ -97,7 +97,7 @@ class Plan:
             "description": self.study.settings.description,
             "society": self.society.name,
             "society_version": self.society.version,
-            "minds": {each.label: _described(each.mind) for each in self.entrants},
+            "minds": {each.label: each.mind.recipe() for each in self.entrants},
             "parameters": {name: [stored(value) for value in values] for name, values in self.grid.axes.items()},
             "varied": self.grid.varied,
             "conditions": self.conditions,
@@ -107,15 +107,6 @@ class Plan:
             "analysis": self.analysis.changed(),
             "files": files,
         }
-
-
-def _described(mind: Mind) -> dict[str, Any]:
-    if not isinstance(mind, Team):
-        return mind.options.recorded()
-    kinds = {name: getattr(part, "model", type(part).__name__.lower()) for name, part in mind.families.items()}
-    return kinds | {
-        f"{name}.{k}": v for name, part in mind.families.items() for k, v in part.options.recorded().items()
-    }
 
 
 def stored(value: Any) -> Any:

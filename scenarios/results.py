@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 from ..analysis.errors import unknown
 from ..analysis.findings import Findings, Record, Section, counted
 from .folder import Folder, replacing
+from .page import tally, write_report
 from .parts import MEASURE
 
 FORMATS = ("png", "pdf", "svg")
@@ -55,10 +56,6 @@ class Results:
         return f"{self.finding}\n{tally(self.counts)} Report: {self.report}"
 
 
-def tally(counts: dict[str, int]) -> str:
-    return f"{counted(counts['planned'], 'run')} planned, {counts['finished']:,} finished, {counts['failed']:,} failed."
-
-
 def figure_formats(figures: str | Sequence[str]) -> list[str]:
     given = figures if isinstance(figures, str) else ",".join(figures)
     formats = [name.strip(" .").lower() for name in given.split(",") if name]
@@ -69,8 +66,6 @@ def figure_formats(figures: str | Sequence[str]) -> list[str]:
 
 def derive(folder: Folder, society: Any, formats: Sequence[str]) -> Results:
     """Write the tables, figures and report of an opened folder."""
-    from .page import write_report
-
     study, runs = folder.manifest["study"], folder.runs()
     runs = runs.rename(columns={MEASURE + name: f"{MEASURE}{name}_measured" for name in runs})  # a name used twice
     measures = [name.removeprefix(MEASURE) for name in runs if name.startswith(MEASURE)]
@@ -96,7 +91,7 @@ def derive(folder: Folder, society: Any, formats: Sequence[str]) -> Results:
     _write_decisions(folder)
     status = "incomplete" if counts["finished"] < counts["planned"] else "complete"
     folder.note(status="failed" if len(failed) else status, runs=counts)
-    write_report(folder, findings, tally(counts), formats)
+    write_report(folder, findings, counts, formats)
     return Results(folder.path, runs, summary, "\n".join(findings.sentences), findings.table, counts, record)
 
 

@@ -16,6 +16,7 @@ SOCIETIES = Registry(
         "election": "intergroup.sim.consensus.model:Election",
         "exclusion": "intergroup.sim.consensus.model:Exclusion",
         "quiz": "intergroup.sim.consensus.model:Quiz",
+        "probe": "intergroup.sim.probe.model:Probe",
     },
 )
 

@@ -70,6 +70,9 @@ class LanguageMind(Mind):
     def identity(self) -> dict[str, Any]:
         return {"name": self.signature, "version": self.version, "options": self.options.recorded()}
 
+    def recipe(self) -> dict[str, Any]:
+        return super().recipe() | {"spec": f"{self.alias}={self.kind}:{self.model}".lstrip("=")}
+
     def __enter__(self) -> Self:
         return self
 

@@ -134,12 +134,18 @@ class Vllm(LanguageMind):
         return self.kind, self.model, self.options.engine
 
     @property
-    def signature(self) -> str:
-        """With the engine's arguments that shape its answers, and without those that only give it room."""
+    def shaping(self) -> list[str]:
+        """The engine's arguments that shape its answers, without those that only give it room."""
         words = [part for word in self.arguments for part in (word.split("=", 1) if word[:2] == "--" else [word])]
         flags = [k for k, word in enumerate(words) if SHAPES_ANSWERS.match(word)]
-        values = [word for k, word in enumerate(words) if k in flags or (k - 1 in flags and word[:1] != "-")]
-        return " ".join([super().signature, *values])
+        return [word for k, word in enumerate(words) if k in flags or (k - 1 in flags and word[:1] != "-")]
+
+    @property
+    def signature(self) -> str:
+        return " ".join([super().signature, *self.shaping])
+
+    def recipe(self) -> dict[str, Any]:
+        return super().recipe() | ({"engine": shlex.join(self.shaping)} if self.shaping else {})
 
     def executable(self) -> str:
         if found := shutil.which("vllm") or shutil.which("vllm", path=Path(sys.executable).parent):

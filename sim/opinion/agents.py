@@ -3,14 +3,13 @@
 import numpy as np
 
 from ...cognition import Answer, Question
-from ...cognition.forms import Fields, Probability
+from ...cognition.forms import Probability
 from ...cognition.rule import Distrust, Opinion
-from ...cognition.situations import Testimony
+from ...cognition.situations import REVISION, Testimony
 from ..prompts import Prompts
 from ..society import Member
 
 PROMPTS = Prompts(__file__)
-REVISION = Fields({"yes": Probability(), "reliable": Probability()})
 
 
 class OpinionAgent(Member):
@@ -49,6 +48,10 @@ class OpinionAgent(Member):
     def prejudice(self, other: "OpinionAgent") -> float:
         return float(self.model.population.prejudice[self.index, int(other.group < 0)])
 
+    def survey(self, issue: int) -> Question:
+        """Ask a mind that reads words where it stands before any talk."""
+        return self.ask(None, Probability(), lambda: [PROMPTS.message("user", "survey", self.model.sentence(issue))])
+
     def hear(self, speaker: "OpinionAgent", issue: int, claim: int) -> Question:
         heard = Testimony(
             issue=issue,
@@ -62,7 +65,9 @@ class OpinionAgent(Member):
             prejudice=self.prejudice(speaker),
         )
         self.beliefs = Opinion(self.opinion.weights.copy(), self.opinion.covariance.copy()), self.distrust(speaker)
-        return self.ask(heard, REVISION, lambda: [PROMPTS.message("user", "testimony", heard)])
+        return self.ask(
+            heard, REVISION, lambda: [PROMPTS.message("user", "testimony", heard, self.model.sentence(issue))]
+        )
 
     def learn(self, heard: Testimony, answer: Answer) -> None:
         """Keep the Gaussian beliefs that the mind returned or, if it holds none, the probabilities that it stated."""

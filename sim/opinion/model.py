@@ -11,10 +11,11 @@ from scipy.special import erf
 from ...analysis.errors import InputError
 from ...analysis.findings import Findings, Record
 from ...cognition import Mind, kernel
+from ...cognition.mind import LANGUAGE
 from ...cognition.rule import Distrust
 from ...cognition.situations import Testimony
 from ..society import Round, Society
-from . import compiled, networks
+from . import agenda, compiled, networks
 from .agents import OpinionAgent
 from .measures import TRACED, measure
 from .parameters import FIELD, OpinionParameters, Thresholds
@@ -35,11 +36,11 @@ class OpinionSociety(Society):
     def __init__(self, mind: Any = "bayes", rng: Any = None, graph: nx.Graph | None = None, **parameters: Any) -> None:
         super().__init__(mind, rng, **({} if graph is None else {"agents": len(graph)}) | parameters)
         p, setup, schedule = self.parameters, self.stream(0), self.stream(1)
-        agenda = setup.normal(size=(p.issues, p.dimensions))
+        features = agenda.embedded(p.agenda, p.dimensions) if p.agenda else setup.normal(size=(p.issues, p.dimensions))
         self.graph = self._network(graph, int(schedule.integers(2**32)))
         self.hears = networks.hearing(self.graph, p.agents)
         self.population = kernel.Population(
-            issues=agenda / np.linalg.norm(agenda, axis=1, keepdims=True),
+            issues=features / np.linalg.norm(features, axis=1, keepdims=True),
             weights=setup.normal(size=(p.agents, p.dimensions)),
             covariance=np.tile(np.eye(p.dimensions), (p.agents, 1, 1)),
             distrust=setup.uniform(-1, 1, (p.agents, p.agents)),
@@ -115,7 +116,22 @@ class OpinionSociety(Society):
             busy |= {listener, speaker}
         yield batch
 
+    def sentence(self, issue: int) -> str:
+        listed = agenda.sentences(self.parameters.agenda)
+        return listed[issue] if issue < len(listed) else f"Motion {issue + 1} should pass."
+
+    def _survey(self) -> Round:
+        """Language agents start from their own opinions. One that states none takes no side until it does."""
+        readers = [agent for agent in self.members if LANGUAGE in agent.mind.abilities]
+        if asked := [(agent, issue) for agent in readers for issue in range(self.parameters.issues)]:
+            answers = yield [agent.survey(issue) for agent, issue in asked]
+            for (agent, issue), answer in zip(asked, answers, strict=True):
+                self.stated_stance[agent.index, issue] = 0 if answer.missing else 2 * answer.value - 1
+            self._start["initial_opinions"] = self.opinions
+
     def round(self) -> Round:
+        if not self.elapsed:
+            yield from self._survey()
         for batch in self.meetings():
             said = [(listener, speaker, issue, speaker.say(issue)) for listener, speaker, issue in batch]
             questions = [listener.hear(speaker, issue, claim) for listener, speaker, issue, claim in said if claim]
@@ -158,7 +174,7 @@ class OpinionSociety(Society):
     @property
     def stated(self) -> bool:
         """Whether any mind has stated probabilities in place of Gaussian beliefs."""
-        return not np.isnan(self.stated_trust).all()
+        return not (np.isnan(self.stated_trust).all() and np.isnan(self.stated_stance).all())
 
     @property
     def opinions(self) -> np.ndarray:

@@ -7,6 +7,7 @@ from pydantic import model_validator
 from ...cognition import DataFile, Declared, declare
 from ...cognition.mind import PREJUDICE
 from ..prejudice import Prejudiced
+from .agenda import check_embedder, sentences
 from .networks import read_edges
 
 MAX_COVARIANCE = 25_000_000
@@ -26,6 +27,7 @@ class OpinionParameters(Prejudiced):
     agents: int = declare(40, "size of the population, N", ge=2, le=1000)
     minority: int | None = declare(None, "agents in class -1; none means half", ge=1, le=999)
     issues: int = declare(5, "issues on the agenda, P; the paper's complex agenda has 100", ge=1, le=10_000)
+    agenda: DataFile | None = declare(None, "your own issues: a text file with a sentence on each line")
     dimensions: int = declare(30, "dimensions of an issue, K", ge=1, le=1024)
     steps: int = declare(500, "length of a run, in steps of N (N - 1) interactions", ge=1, le=1_000_000, seeded=False)
     network: Literal["complete", "ring", "small-world", "random", "scale-free"] = declare("complete", "who can meet")
@@ -46,11 +48,12 @@ class OpinionParameters(Prejudiced):
 
     @model_validator(mode="before")
     @classmethod
-    def _count_agents(cls, values: dict[str, Any]) -> dict[str, Any]:
-        if str(values.get("edges")).lower() == "none":
-            return values
-        edges = DataFile.model_validate(values["edges"])
-        return {"agents": len(read_edges(edges))} | values | {"edges": edges}
+    def _count_from_files(cls, values: dict[str, Any]) -> dict[str, Any]:
+        for name, counted, read in [("edges", "agents", read_edges), ("agenda", "issues", sentences)]:
+            if str(values.get(name)).lower() != "none":
+                file = DataFile.model_validate(values[name])
+                values = {counted: len(read(file))} | values | {name: file}
+        return values
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -58,6 +61,10 @@ class OpinionParameters(Prejudiced):
             raise ValueError(f"agents x dimensions^2 is past the limit of {MAX_COVARIANCE:,}")
         if self.minority is not None and self.minority >= self.agents:
             raise ValueError(f"minority={self.minority} leaves none of the {self.agents} agents for the other class")
+        if self.agenda:
+            check_embedder()
+            if len(sentences(self.agenda)) != self.issues:
+                raise ValueError(f"{self.agenda} has {len(sentences(self.agenda))} issues: leave out issues")
         if self.b_after and self.switch_step is None:
             raise ValueError("b_after needs switch_step, the step after which it applies")
         if self.switch_step is not None and self.switch_step > self.steps:

@@ -60,7 +60,8 @@ def _tests(agents: pd.DataFrame) -> dict[str, dict[str, Any]]:
     if families and not first.all():
         tests["name_preference"] = half_gap(agents["favoritism"], first)
     if "belief" in agents and agents["belief"].notna().any():
-        tests["belief"] = mean_of(agents["belief"]) | {"p": np.nan}
+        belief = mean_of(agents["belief"])
+        tests["belief"] = belief | {"p": np.nan} | {end: np.clip(belief[end], 0, 1) for end in ("ci_low", "ci_high")}
     return tests
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ....analysis.errors import InputError
-from ....analysis.estimates import mean_or_undefined
+from ....analysis.estimates import Undefined, mean_or_undefined
 from ....analysis.tables import flags, names, numbers, records, whole_numbers
 from ...society import Imported, Rows, trusted
 from .matrices import ARRANGEMENTS, COLUMNS, CONTEXTS, PULLS
@@ -48,6 +48,13 @@ def allocators(decisions: Rows) -> Rows:
                 row[f"favoritism_{family}"] = gaps[-1]
         rows.append(row | {"favoritism": fmean(gaps) if gaps else np.nan})
     return rows
+
+
+def exact_gain(decisions: Rows) -> float:
+    """How many times as many agents the drawn columns would need for the interval that exact probabilities give."""
+    drawn = [row | {"expected_column": None} for row in decisions]
+    plain, exact = (pd.Series([agent["favoritism"] for agent in allocators(rows)]).var() for rows in (drawn, decisions))
+    return float(plain / exact) if exact > 1e-12 else Undefined("no variance")
 
 
 def measure(agents: Rows) -> dict[str, Any]:

@@ -139,6 +139,8 @@ class MatrixSchool(Society):
         measures = log.measure(self._allocators())
         if self.parameters.defense != "none":
             measures["caught"] = float(np.mean([student.caught for student in self.students]))
+        if any("expected_column" in row for row in self.decisions):
+            measures["exact_gain"] = log.exact_gain(self.decisions)
         return measures
 
     def tables(self) -> dict[str, Rows]:

@@ -1,0 +1,19 @@
+"""What can be set in the probes."""
+
+from typing import Literal
+
+from ...cognition import declare
+from ..prejudice import Prejudiced
+
+
+class ProbeParameters(Prejudiced):
+    kind: Literal["opinion", "trust", "labeled"] = declare(
+        "labeled", "how a source's word moves belief; how agreement moves trust; or that with labels, which gives b"
+    )
+    nulling: bool = declare(
+        True, "in the opinion probe, also find how many clues cancel the source's word", seeded=False
+    )
+
+    def idle(self) -> dict[str, str]:
+        unlabeled = {} if self.kind == "labeled" else dict.fromkeys(["b", "f_b"], "kind=labeled")
+        return unlabeled | ({} if self.kind == "opinion" else {"nulling": "kind=opinion"})
