@@ -41,10 +41,14 @@ SETTINGS: Any = {
 }
 
 
+def settings() -> Any:
+    installed = [name for name in WIDE_FONTS if name in fontManager.get_font_names()]
+    return SETTINGS | {"font.family": ["DejaVu Sans", *installed]}
+
+
 def styled() -> AbstractContextManager[Any]:
     """Figures are drawn and saved inside this."""
-    installed = [name for name in WIDE_FONTS if name in fontManager.get_font_names()]
-    return mpl.rc_context(SETTINGS | {"font.family": ["DejaVu Sans", *installed]})
+    return mpl.rc_context(settings())
 
 
 def panels(rows: int, columns: int, width: float, height: float, **shared: Any) -> tuple[Figure, Any]:

@@ -183,6 +183,22 @@ def audit(
             conclude(done, failed=gate and not done.passed)
 
 
+@app.command("app")
+def browser(
+    port: Annotated[int, Option(metavar="N", help="The port on this machine; 0 takes any free one.")] = 8765,
+    mind: Annotated[
+        list[str] | None, Option("--mind", metavar="MIND", help="Offer this mind on the pages too.")
+    ] = None,
+    base_url: BaseUrl = "",
+) -> None:
+    """Open the laboratory in a browser."""
+    from ..cognition import make_mind
+    from .browser.server import serve
+
+    with endings():
+        serve(port, [make_mind(spec, base_url) for spec in mind or []], typer.echo, browse=sys.stdout.isatty())
+
+
 def main() -> None:
     app(prog_name="intergroup")
 

@@ -10,6 +10,7 @@ from intergroup.cognition import Question, make_mind
 from intergroup.cognition.forms import Choice, Fields, Probability, Text
 from intergroup.cognition.language.exchange import Engines
 from intergroup.scenarios import run
+from intergroup.sim import OpinionSociety
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("INTERGROUP_ENGINES"), reason="real vllm:, openai: and hf: engines need INTERGROUP_ENGINES=1"
@@ -106,3 +107,12 @@ def test_batches_and_cached_prefixes_give_what_a_plain_forward_pass_gives():
         batch.extend([1], [13])
         assert float(batch.logits[0, -1].log_softmax(-1)[14]) == pytest.approx(plain([11, 12, 13], [14]), abs=2e-3)
     engine.close()
+
+
+def test_an_agenda_of_sentences_is_embedded_by_meaning():
+    Path("issues.txt").write_text(
+        "# mine\nBan cars from the center.\n\nKeep automobiles out of downtown.\nServe more soup.\n"
+    )
+    society = OpinionSociety(rng=0, agenda="issues.txt", b=2, steps=50).run()
+    cosines = society.population.issues @ society.population.issues.T
+    assert cosines.shape == (3, 3) and cosines[0, 1] > cosines[0, 2] + 0.3 and society.measures()["trust_class"] > 0.5

@@ -59,12 +59,19 @@ def phase_diagram(cells: pd.DataFrame, x: str, y: str, measures: Sequence[str]) 
     return figure
 
 
-def draw_trajectories(ax: Axes, steps: pd.DataFrame) -> None:
+def draw_trajectories(ax: Axes, steps: pd.DataFrame, terse: bool = False) -> None:
     """Thin lines for runs and thick ones for their mean."""
     for name, color, dashes in zip(ORDER, (ORANGE, BLUE, GREEN), ("-", "-", "--"), strict=True):
         runs = steps.pivot(index="step", columns="run", values=name)
         ax.plot(runs.index, runs, color=color, lw=0.6, alpha=0.35)
-        ax.plot(runs.index, runs.mean(axis=1), dashes, color=color, lw=2.5, label=f"{name}: {MEANINGS[name]}")
+        ax.plot(
+            runs.index,
+            runs.mean(axis=1),
+            dashes,
+            color=color,
+            lw=2.5,
+            label=MEANINGS[name] if terse else f"{name}: {MEANINGS[name]}",
+        )
     ax.set_xscale("symlog", linthresh=1, linscale=0.3)
     ax.xaxis.set_major_formatter(ScalarFormatter())
     ax.axhline(0, color=GREY, lw=0.8, zorder=0)
@@ -89,12 +96,13 @@ def draw_trust_matrix(ax: Axes, state: dict[str, np.ndarray]) -> Any:
     return image
 
 
-def draw_trust_network(ax: Axes, state: dict[str, np.ndarray]) -> None:
-    """Ties of positive mutual trust pull agents together."""
+def draw_trust_network(ax: Axes, state: dict[str, np.ndarray], start: np.ndarray | None = None) -> np.ndarray:
+    """Ties of positive mutual trust pull agents together, from the places that an earlier call returned."""
     liking = order.mutual(state["trust"], state["hears"]).clip(0)
     size = len(liking)
     pull = nx.from_numpy_array(liking + 0.06 * (1 - np.eye(size)))
-    places = np.array(list(nx.spring_layout(pull, k=2.5 / np.sqrt(size), seed=0, iterations=60).values()))
+    earlier, turns = (None, 60) if start is None else (dict(enumerate(start)), 12)
+    places = np.array(list(nx.spring_layout(pull, 2.5 / np.sqrt(size), earlier, seed=0, iterations=turns).values()))
     ties = np.argwhere(np.triu(liking) > 0.1)
     ax.add_collection(LineCollection(list(places[ties]), colors=GREY, lw=0.5, alpha=min(0.5, 12 / size), zorder=0))
     for side, (color, marker) in CLASSES.items():
@@ -104,6 +112,7 @@ def draw_trust_network(ax: Axes, state: dict[str, np.ndarray]) -> None:
     ax.set_title("Trust network")
     ax.set_aspect("equal", "datalim")
     ax.set_axis_off()
+    return places
 
 
 def draw_histograms(axes: Sequence[Axes], states: Sequence[dict[str, np.ndarray]]) -> None:

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 import time
@@ -11,7 +12,7 @@ from filelock import FileLock
 from intergroup.analysis.errors import InputError
 from intergroup.cognition import Declared, Mind, declare
 from intergroup.cognition.forms import Probability
-from intergroup.scenarios import report, run
+from intergroup.scenarios import reopen, report, run
 from intergroup.sim import Member, OpinionSociety, Society
 
 SMALL = {"agents": 8, "steps": 5, "keep": "none"}
@@ -160,3 +161,21 @@ def test_shipped_studies_draw_their_figures(study, changes, figure, words):
 
 def test_credulity_that_follows_class_is_not_called_favoritism():
     assert "class more (" not in run("opinion", c=[0.5, 0.8, 2], steps=200, keep="none").finding
+
+
+def test_a_stored_run_reopens_as_a_model_with_its_files_and_its_journal(stub):
+    Path("ties.csv").write_text("source,target\na,b\nb,c\nc,d\n")
+    for results in [
+        run("opinion", edges="ties.csv", b=[0, 1], steps=5, replicates=1),
+        run("election", mind={"a": stub.mind, "b": "bayes"}, roster="2/2", max_rounds=3, replicates=2),
+    ]:
+        asked, measure = len(stub.requests), results.record.measures[1]
+        assert reopen(results.folder, 1).run().measures()[measure] == pytest.approx(results.runs[measure][1])
+        assert len(stub.requests) == asked
+
+
+def test_the_recorded_run_that_ships_with_the_app_still_opens_and_replays():
+    """It is also the sample of format 1, which every later release has to read."""
+    shutil.copytree(Path(__file__).parents[2] / "app/browser/recorded", "recorded")
+    stored = report("recorded")
+    assert reopen("recorded").run().measures()["si"] == stored.runs.si[0] and len(stored.decisions) == 40

@@ -1,0 +1,1 @@
+"""The browser laboratory, on Mesa's SolaraViz."""

@@ -1,0 +1,69 @@
+"""Serve the pages on loopback, so that neither the server nor a page reaches for the network."""
+
+import os
+import socket
+import threading
+import warnings
+import webbrowser
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import Any
+
+from ...analysis.errors import InputError
+from ...cognition import Mind
+from . import stage
+
+HOST = "127.0.0.1"
+ASSETS = "/_solara/cdn/"
+POLICY = b"default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-src 'none'"
+NO_KATEX = "define([], () => Object.assign(() => {}, {render() {}}));"
+"""Solara loads KaTeX on every page, but its offline assets lack it. No page of ours has a formula."""
+
+
+def guarded(app: Any) -> Any:
+    """`app` for this machine's own pages only, with any asset that is not installed answered here and never fetched."""
+    from solara.server.settings import assets
+    from starlette.datastructures import Headers
+    from starlette.middleware.trustedhost import TrustedHostMiddleware
+    from starlette.responses import Response
+
+    async def guard(scope: Any, receive: Any, send: Any) -> None:
+        async def with_policy(message: Any) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], (b"content-security-policy", POLICY)]
+            await send(message)
+
+        path, headers = scope.get("path", ""), Headers(raw=scope.get("headers", []))
+        if scope["type"] == "websocket" and headers.get("origin") not in (None, f"http://{headers.get('host')}"):
+            return await send({"type": "websocket.close"})
+        if path.startswith(ASSETS) and not (assets.proxy_cache_dir / path.removeprefix(ASSETS)).is_file():
+            script = NO_KATEX if path.endswith(".js") else ""
+            kind = "text/javascript" if script else "text/css"
+            return await Response(script, 200 if "katex" in path else 404, media_type=kind)(scope, receive, send)
+        await app(scope, receive, with_policy)
+
+    return TrustedHostMiddleware(guard, [HOST, "localhost"])
+
+
+def serve(port: int, minds: list[Mind], announce: Callable[[str], None], browse: bool) -> None:
+    if not (find_spec("solara") and find_spec("altair")):
+        raise InputError("the browser needs Solara; in Intergroup's folder, run: pip install '.[app]'")
+    for mind in minds:
+        mind.ready()
+    try:
+        listening = socket.create_server((HOST, port))
+    except (OSError, OverflowError):
+        raise InputError(f"port {port} is not free; choose another with --port") from None
+    stage.GUESTS.update({mind.name: mind for mind in minds})
+    os.environ |= {"SOLARA_APP": f"{__package__}.pages", "SOLARA_MODE": "production", "SOLARA_ASSETS_PROXY": "true"}
+    os.environ |= {"SOLARA_TELEMETRY_MIXPANEL_ENABLE": "false", "SOLARA_THEME_SHOW_BANNER": "false"}
+
+    import uvicorn
+    from solara.server.starlette import app
+
+    warnings.filterwarnings("ignore", "Cookies with samesite=none")  # about embedding the pages in another site
+    url = f"http://{HOST}:{listening.getsockname()[1]}"
+    announce(f"The laboratory is at {url} (Ctrl-C stops it).")
+    if browse:
+        threading.Timer(1, webbrowser.open, [url]).start()
+    uvicorn.Server(uvicorn.Config(guarded(app), log_level="warning", timeout_graceful_shutdown=2)).run([listening])
