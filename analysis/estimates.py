@@ -1,6 +1,7 @@
 """Means with intervals, pooled tests, and the value that stands for "undefined"."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
@@ -9,6 +10,8 @@ import pandas as pd
 from scipy.special import chdtrc, ndtri, stdtr, stdtrit
 
 ALPHA = 0.05
+LARGE = 100_000
+"""Rows from which a summary holds its text as categories, to save memory."""
 
 
 class Undefined(float):
@@ -104,24 +107,35 @@ def summarize(runs: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:
 
     A measure with a column `MEASURE_p` of independent p-values gets their combination by Fisher's method.
     """
-    by_condition = runs.groupby("condition")
-    blocks = []
-    for measure in measures:
+    by_condition, notes = runs.groupby("condition"), ["", "no interval: no variance", "no interval: one run"]
+    conditions = by_condition.size().index
+    shape = len(conditions), len(measures)
+    (mean, half, p), n, note = np.full((3, *shape), np.nan), np.zeros(shape, np.int32), np.zeros(shape, np.int16)
+    for k, measure in enumerate(measures):
         values = by_condition[measure]
-        mean, n = values.mean(), values.count()
-        half = margin(values.sem().to_numpy(float), n.to_numpy() - 1)
-        block = pd.DataFrame({"measure": measure, "estimate": mean, "ci_low": mean - half, "ci_high": mean + half})
-        block["p"], block["n"] = np.nan, n
+        mean[:, k], n[:, k] = values.mean(), values.count()
+        half[:, k] = margin(values.sem().to_numpy(float), n[:, k] - 1)
         if f"{measure}_p" in runs:
             logs = pd.Series(np.log(runs[f"{measure}_p"].astype(float))).groupby(runs["condition"])
-            block["p"] = pd.Series(chdtrc(2 * logs.count(), -2 * logs.sum(min_count=1))).clip(lower=1e-300)
-        block["note"] = ""
-        block.loc[np.isnan(half), "note"] = "no interval: no variance"
-        block.loc[n == 1, "note"] = "no interval: one run"
-        if (n == 0).any():
-            block.loc[n == 0, "note"] = "undefined: " + reasons(runs, measure)
-        blocks.append(block)
-    return pd.concat(blocks).reset_index().sort_values("condition", kind="stable", ignore_index=True)
+            p[:, k] = np.maximum(chdtrc(2 * logs.count(), -2 * logs.sum(min_count=1)), 1e-300)
+        note[:, k] = np.where(n[:, k] == 1, 2, np.isnan(half[:, k]))
+        if (lacking := n[:, k] == 0).any():
+            given = "undefined: " + reasons(runs, measure)[lacking]
+            notes += [text for text in given.unique() if text not in notes]
+            note[lacking, k] = given.map(notes.index)
+
+    def text(codes: np.ndarray, words: Sequence[str]) -> Any:
+        column = pd.Categorical.from_codes(codes.ravel(), list(words))
+        return column if len(column) > LARGE else column.astype(str)
+
+    columns = {
+        "condition": conditions.to_numpy(np.int32).repeat(shape[1]),
+        "measure": text(np.indices(shape, np.int16)[1], measures),
+    }
+    numbers = {"estimate": mean, "ci_low": mean - half, "ci_high": np.add(mean, half, out=half), "p": p, "n": n}
+    return pd.DataFrame(
+        columns | {name: each.ravel() for name, each in numbers.items()} | {"note": text(note, notes)}, copy=False
+    )
 
 
 def with_rows(summary: pd.DataFrame, cells: Mapping[Any, Mapping[str, Mapping[str, Any]]]) -> pd.DataFrame:
@@ -136,16 +150,19 @@ def with_rows(summary: pd.DataFrame, cells: Mapping[Any, Mapping[str, Mapping[st
 
 def reasons(runs: pd.DataFrame, measure: str) -> Any:
     """For each condition, the first reason that a run gave for leaving `measure` undefined."""
-    given = runs["undefined"].astype("string").str.extract(rf"(?:^|; )(?:\w+, )*{measure}(?:, \w+)*: ([^;]*)")[0]
-    return given.groupby(runs["condition"]).first().fillna("not measured")
+    pattern = re.compile(rf"(?:^|; )(?:\w+, )*{re.escape(measure)}(?:, \w+)*: ([^;]*)")
+    found = {text: match[1] for text in runs["undefined"].dropna().unique() if (match := pattern.search(text))}
+    return runs["undefined"].map(found).astype("string").groupby(runs["condition"]).first().fillna("not measured")
 
 
 def corrected(summary: pd.DataFrame) -> pd.DataFrame:
     """`summary` with `p_adjusted`: Benjamini-Hochberg over the conditions, for each measure."""
     from scipy.stats import false_discovery_control
 
-    tested = summary[summary["p"].notna()]
-    adjusted = tested.groupby("measure")["p"].transform(false_discovery_control) if len(tested) else np.nan
+    tested = summary.loc[summary["p"].notna(), ["measure", "p"]]
+    adjusted = (
+        tested.groupby("measure", observed=True)["p"].transform(false_discovery_control) if len(tested) else np.nan
+    )
     summary.insert(list(summary).index("p") + 1, "p_adjusted", adjusted)
     return summary
 

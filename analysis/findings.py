@@ -32,7 +32,8 @@ class Record:
     @cached_property
     def conditions(self) -> pd.DataFrame:
         """Each condition's first run, indexed by condition."""
-        return self.runs.drop_duplicates("condition").set_index("condition").sort_index()
+        firsts = self.runs if self.runs["condition"].is_unique else self.runs.drop_duplicates("condition")
+        return firsts.set_index("condition").sort_index()
 
     @cached_property
     def keys(self) -> list[str]:

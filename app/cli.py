@@ -100,6 +100,7 @@ def run(
     seed: Seed = None,
     out: Out = None,
     workers: Annotated[int | None, Option(metavar="N", help="Processes to use. [default: all cores]")] = None,
+    cluster: Annotated[str | None, Option(metavar="ADDRESS", help="A dask scheduler to run rule minds on.")] = None,
     keep: Annotated[str | None, Option(metavar="WHAT", help="Also store trajectories, states, all or none.")] = None,
     figures: Figures = "",
     base_url: BaseUrl = "",
@@ -117,7 +118,7 @@ def run(
         with Bar() as bar:
             if dry_run:
                 return scenarios.preview(study, assigned(assignments), progress=bar, **options)
-            options |= {"out": out, "workers": workers, "figures": figures}
+            options |= {"out": out, "workers": workers, "cluster": cluster, "figures": figures}
             options |= {"base_url": base_url, "max_tokens": max_tokens, "replay": replay}
             results = scenarios.run(study, assigned(assignments), progress=bar, **options)
         conclude(results)
@@ -200,6 +201,7 @@ def browser(
 
 
 def main() -> None:
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own pool keeps what it has freed
     app(prog_name="intergroup")
 
 

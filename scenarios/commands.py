@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from .folder import Folder, default_path
 from .plan import Plan
 from .progress import Progress
 from .results import Results, derive, figure_formats
-from .runner import on_cores, on_engines
+from .runner import connected, on_cluster, on_cores, on_engines
 from .study import flattened, load
 
 MAX_WORKERS = 512
@@ -31,6 +31,7 @@ def run(
     seed: int | None = None,
     out: str | Path | None = None,
     workers: int | None = None,
+    cluster: str | None = None,
     keep: str | None = None,
     figures: str | Sequence[str] = (),
     base_url: str = "",
@@ -51,6 +52,8 @@ def run(
     plan, formats, progress = Plan(stated, base_url), figure_formats(figures), progress or Progress()
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise InputError(f"workers={workers}: should be from 1 to {MAX_WORKERS}")
+    if cluster and (workers or all(entrant.speaks for entrant in plan.entrants)):
+        raise InputError("--cluster takes the place of --workers, for rule minds; spread a model with MODEL@URL,URL")
     if not plan.models and (max_tokens is not None or replay or base_url):
         raise InputError("--base-url, --max-tokens and --replay need a language mind")
     if max_tokens is not None and max_tokens < 1:
@@ -61,9 +64,12 @@ def run(
     if not (replay or folder.journal.exists()):
         for each in plan.models:
             each.ready()
-    with closing(Engines(progress.status, folder.path)) as engines:
+    with (
+        closing(Engines(progress.status, folder.path)) as engines,
+        connected(cluster) if cluster else nullcontext() as client,
+    ):
         source = Folder(replay).journal if replay else engines
-        return carry_out(plan, folder, source, Budget(max_tokens), progress, workers, formats)
+        return carry_out(plan, folder, source, Budget(max_tokens), progress, client or workers, formats)
 
 
 def carry_out(
@@ -72,11 +78,14 @@ def carry_out(
     source: Engines | Path,
     budget: Budget,
     progress: Progress,
-    workers: int | None = None,
+    workers: Any = None,
     formats: Sequence[str] = (),
     keep_engines: bool = False,
 ) -> Results:
-    """Play what the folder lacks, with replies from engines or from a journal to replay, and report."""
+    """Play what the folder lacks, with replies from engines or from a journal to replay, and report.
+
+    `workers` is a number of processes, None for all cores, or a dask client.
+    """
     with folder.opened(plan.identity):
         for line in plan.outline:
             progress.say(line)
@@ -85,7 +94,7 @@ def carry_out(
         progress.start(plan.total, sum(number < plan.total for number in done))
         with (
             _accounted(plan, folder, source, budget) as exchange,
-            closing(on_cores(plan, done, workers)) as ruled,
+            closing((on_cores if isinstance(workers, int | None) else on_cluster)(plan, done, workers)) as ruled,
             closing(on_engines(plan, done, exchange, keep_engines)) as asked,
         ):
             for part in chain(ruled, asked):

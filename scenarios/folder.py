@@ -56,6 +56,7 @@ class Folder:
         """Parts that cannot be read. Their runs count as not done."""
         self._seen: set[Path] = set()
         self._runs: list[pa.Table] = []
+        self._merged = 0
         self._finished: set[int] = set()
         self._holders: dict[str, list[tuple[Path, list[int]]]] = defaultdict(list)
 
@@ -138,9 +139,10 @@ class Folder:
             new = [row["run"] for row in rows if not row.get("error") and row["run"] not in self._finished]
             self._finished.update(new)
             self._runs.append(runs)
-            if len(self._runs) % 256 == 0:  # many small tables take far more room than one
-                self._runs = [parts.joined(self._runs).combine_chunks()]
-            for member in members:
+            if len(self._runs) - self._merged == 64:  # many small tables take far more room than one
+                self._runs[-64:] = [parts.joined(self._runs[-64:]).combine_chunks()]
+                self._merged += 1
+            for member in (member for member in members if member != "runs.parquet"):
                 self._holders[member].append((path, new))
 
     def finished(self) -> set[int]:
@@ -148,15 +150,25 @@ class Folder:
         return self._finished
 
     def runs(self) -> pd.DataFrame:
-        """A row for each stored run. A run that failed and later finished appears as finished."""
+        """A row for each stored run. A run that failed and later finished appears as finished.
+
+        The rows are handed over and not kept, since a large sweep has no room for two copies: call it once.
+        """
         self._scan()
         if not self._runs:
             return pd.DataFrame({"run": []})
-        runs = parts.joined(self._runs).to_pandas()
-        if "error" in runs:
-            runs = runs[runs["error"].isna() | ~runs["run"].isin(self._finished)]
-            runs = runs if runs["error"].notna().any() else runs.drop(columns="error")
-        return runs.drop_duplicates("run").sort_values("run", ignore_index=True)
+        stored = parts.joined(self._runs)
+        self._runs = []
+        numbers = stored["run"].to_numpy()
+        failed = stored["error"].is_valid().to_numpy() if "error" in stored.column_names else np.zeros(len(numbers))
+        order = np.lexsort((failed, numbers))
+        chosen = order[np.unique(numbers[order], return_index=True)[1]]
+        columns = {}
+        for name in stored.column_names:
+            if name != "error" or failed[chosen].any():
+                columns[name] = stored[name].take(chosen).to_pandas()
+            stored = stored.drop_columns(name)
+        return pd.DataFrame(columns, copy=False)
 
     def pieces(self, name: str) -> Iterator[pa.Table]:
         """A stored table, part by part."""

@@ -13,12 +13,15 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 from ..analysis.errors import unknown
+from ..analysis.estimates import LARGE
 from ..analysis.findings import Findings, Record, Section, counted
 from .folder import Folder, replacing
 from .page import tally, write_report
 from .parts import MEASURE
 
 FORMATS = ("png", "pdf", "svg")
+CSV_ROWS, HEADERLESS = 20_000, pyarrow.csv.WriteOptions(include_header=False)
+FORMULA = r"^([=+\-@\t\r])"
 NOTES = ["questions", "missing", "missing_reasons", "tokens", "undefined", "error"]
 
 
@@ -84,8 +87,11 @@ def derive(folder: Folder, society: Any, formats: Sequence[str]) -> Results:
     runs = pd.concat([finished, failed]).sort_values("run", ignore_index=True) if len(failed) else finished
     summary = findings.summary
     if len(finished):
-        summary = summary[["condition"]].join(record.conditions[[*record.varied, "mind"]], on="condition")
-        summary = summary.join(findings.summary.drop(columns="condition"))
+        keys = record.conditions[[*record.varied, "mind"]]
+        keys = keys.astype({"mind": "category"}) if len(summary) > LARGE else keys
+        places = keys.index.get_indexer(summary["condition"]).astype(np.int32)
+        for k, name in enumerate(keys, 1):
+            summary.insert(k, name, keys[name].array.take(places))
     write_csv(runs, folder.path / "runs.csv")
     write_csv(summary, folder.path / "summary.csv")
     _write_decisions(folder)
@@ -129,14 +135,21 @@ def _add_caveats(findings: Findings, record: Record, failed: pd.DataFrame, damag
         )
 
 
+def _is_text(column: pd.Series) -> bool:
+    return pd.api.types.infer_dtype(column.cat.categories if column.dtype == "category" else column) == "string"
+
+
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
-    text = [name for name in table if pd.api.types.infer_dtype(table[name]) == "string"]
-    safe = table.assign(**{name: table[name].str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True) for name in text})
+    text = [name for name in table if _is_text(table[name])]
     with replacing(path) as draft, draft.open("wb") as file:
-        file.write((",".join(safe.columns) + "\n").encode())
-        options = pyarrow.csv.WriteOptions(include_header=False)
-        pyarrow.csv.write_csv(pa.Table.from_pandas(safe, preserve_index=False), file, options)
+        file.write((",".join(table.columns) + "\n").encode())
+        for start in range(0, len(table), CSV_ROWS):
+            rows = table.iloc[start : start + CSV_ROWS]
+            safe = rows.assign(
+                **{name: rows[name].astype("string").str.replace(FORMULA, r"'\1", regex=True) for name in text}
+            )
+            pyarrow.csv.write_csv(pa.Table.from_pandas(safe, preserve_index=False, nthreads=1), file, HEADERLESS)
 
 
 def _write_decisions(folder: Folder) -> None:

@@ -3,8 +3,18 @@
 import os
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    ThreadPoolExecutor,
+    wait,
+)
+from contextlib import ExitStack, contextmanager
+from importlib.metadata import PackageNotFoundError, version
+from importlib.util import find_spec
 from itertools import chain
 from typing import Any
 
@@ -21,6 +31,8 @@ from .work import play, start_worker
 
 WORTH_A_WORKER = 3.0
 """Seconds of work, about what a worker takes to start."""
+CLUSTER_QUEUE = 256
+"""Tasks that wait at the scheduler, for workers that join later."""
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 Task = list[Run]
@@ -52,6 +64,39 @@ def on_cores(plan: Plan, done: set[int], workers: int | None) -> Generator[Part]
             yield from _dispatch(plan.society, (task for task, _ in chain(head, tasks)), seats)
         except BrokenExecutor:
             raise Stopped("a worker process died, perhaps for lack of memory; try fewer --workers") from None
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Any]:
+    """A client of a dask scheduler whose workers have this version of Intergroup."""
+    if not find_spec("distributed"):
+        raise InputError("--cluster needs dask; in Intergroup's folder, run: pip install '.[cluster]'")
+    from distributed import Client
+
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError):
+        raise InputError(f"no dask scheduler answers at {address}") from None
+    with client:
+        try:
+            theirs = set(client.run(version, "intergroup").values())
+        except PackageNotFoundError:
+            theirs = {"none"}
+        if theirs - {version("intergroup")}:
+            raise InputError(f"the cluster's workers need Intergroup {version('intergroup')}, and have {min(theirs)}")
+        yield client
+
+
+def on_cluster(plan: Plan, done: set[int], client: Any) -> Generator[Part]:
+    """The runs of rule minds. Tasks and parts travel whole, so no disk is shared; dask repeats a dead worker's."""
+    from distributed import KilledWorker
+
+    tasks = _batches(plan.society, plan.runs(done, [each for each in plan.entrants if not each.speaks]))
+    seats = [client.get_executor(pure=False)] * max(CLUSTER_QUEUE, 2 * sum(client.nthreads().values()))
+    try:
+        yield from _dispatch(plan.society, (task for task, _ in tasks), seats)
+    except (KilledWorker, CancelledError, OSError) as error:
+        raise Stopped(f"the cluster failed ({type(error).__name__})") from None
 
 
 def on_engines(plan: Plan, done: set[int], exchange: Exchange, keep_engines: bool) -> Generator[Part]:

@@ -34,6 +34,7 @@ def _outcomes(kind: Any, runs: Sequence[Run]) -> list[Outcome]:
     finally:
         for society in societies:
             society.discard()
+            vars(society).clear()  # frees its arrays now; its agents would keep them until a full collection
 
 
 def _traced(run: Run) -> bool:

@@ -121,4 +121,4 @@ def Diagram() -> None:
                 if "run" in cell
                 else {"b": cell["b"], "f_b": cell["f_b"], "run_seed": cell["seed"]}
             )
-            Bench(params, "Intergroup", 100).key(f"{path} {chosen}")
+            Bench(params, 100).key(f"{path} {chosen}")

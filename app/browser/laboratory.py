@@ -95,12 +95,16 @@ def Scene(model: Any) -> None:
 
 
 @solara.component
-def Bench(params: dict[str, Any], name: str, interval: int) -> None:
+def Bench(params: dict[str, Any], interval: int) -> None:
     """One society under Mesa's controls. Give it a new key to start it afresh from other `params`."""
     values = {key: each["value"] if isinstance(each, dict) else each for key, each in params.items()}
     model = solara.use_reactive(solara.use_memo(lambda: Stage(**values), []))
+    # The last bench's controls have to leave the sidebar first. Otherwise Solara reuses them, with their old values.
+    cleared, set_cleared = solara.use_state(False)
+    solara.use_effect(lambda: set_cleared(True), [])
     with solara.Column():
-        SolaraViz(model, components=[], model_params=params, name=name, play_interval=interval)
+        if cleared:
+            SolaraViz(model, components=[], model_params=params, name="Intergroup", play_interval=interval)
         Scene(model)
 
 
@@ -118,9 +122,7 @@ def Laboratory(lesson: Lesson) -> None:
                     color="primary",
                     outlined=name != preset,
                 )
-        Bench(model_params(lesson, lesson.presets[preset]), "Intergroup", lesson.interval).key(
-            f"{lesson.title} {clicks}"
-        )
+        Bench(model_params(lesson, lesson.presets[preset]), lesson.interval).key(f"{lesson.title} {clicks}")
         element("p", "Press ▶ to play. A change in the controls takes effect at Reset.", kind="quiet")
         fields = SOCIETIES.load(lesson.societies[0]).Parameters.model_fields
         element("p", " · ".join(f"{name}: {fields[name].description}" for name in lesson.controls), kind="quiet")

@@ -53,7 +53,7 @@ def Replay() -> None:
         with solara.Row():
             solara.InputText("A result folder of your own", value=path, on_value=lambda text: set_path(text.strip()))
             solara.InputInt("Run", value=run, on_value=set_run)
-        Bench({"society": path or str(RECORDED), "run": run or 0}, "Intergroup", 400).key(f"{path} {run}")
+        Bench({"society": path or str(RECORDED), "run": run or 0}, 400).key(f"{path} {run}")
 
 
 @solara.component
@@ -65,7 +65,11 @@ def Layout(children: Any = ()) -> Any:
 
 
 def _page(lesson: Any) -> Any:
-    return solara.component(lambda: Laboratory(lesson))
+    @solara.component
+    def Page() -> None:
+        Laboratory(lesson)
+
+    return Page
 
 
 routes = [

@@ -58,10 +58,11 @@ def serve(port: int, minds: list[Mind], announce: Callable[[str], None], browse:
     os.environ |= {"SOLARA_APP": f"{__package__}.pages", "SOLARA_MODE": "production", "SOLARA_ASSETS_PROXY": "true"}
     os.environ |= {"SOLARA_TELEMETRY_MIXPANEL_ENABLE": "false", "SOLARA_THEME_SHOW_BANNER": "false"}
 
+    warnings.filterwarnings("ignore", "Cookies with samesite=none")  # about embedding the pages in another site
+    warnings.filterwarnings("ignore", ".*mesa.visualization.*use_")  # about the order of hooks inside Mesa
     import uvicorn
     from solara.server.starlette import app
 
-    warnings.filterwarnings("ignore", "Cookies with samesite=none")  # about embedding the pages in another site
     url = f"http://{HOST}:{listening.getsockname()[1]}"
     announce(f"The laboratory is at {url} (Ctrl-C stops it).")
     if browse:

@@ -48,6 +48,10 @@ class Engine(ABC):
     revision: str | None = None
     """Which weights it serves, where that is known."""
 
+    def for_agent(self, run: str, agent: int) -> "Engine":
+        """The engine that should answer this agent."""
+        return self
+
     @abstractmethod
     def reply(self, request: Request) -> Reply: ...
 

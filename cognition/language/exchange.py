@@ -111,7 +111,7 @@ class Exchange:
             if mind.name not in self._met:
                 self.journal.meet(mind.name, engine.revision)
                 self._met.add(mind.name)
-            reply = engine.reply(request)
+            reply = engine.for_agent(key.run, key.agent).reply(request)
             self.budget.spend(reply.tokens)
         self.journal.add(key, mind.signature, request, reply)
         self.requests += 1

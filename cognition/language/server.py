@@ -1,9 +1,12 @@
 """`openai:MODEL`: any server with OpenAI's chat interface. A vLLM server is recognized, and can also score text."""
 
 import os
+import re
+import threading
 from collections.abc import Hashable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import cycle
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -143,6 +146,26 @@ class Server(Engine):
         return [sum(rates[tuple(text[:k])][f"token_id:{token}"] for k, token in enumerate(text)) for text in texts]
 
 
+class Spread(Engine):
+    """Servers of one model. Agents are dealt to them in turn and stay put, so that each finds its past in a cache."""
+
+    def __init__(self, servers: list[Server]) -> None:
+        self.turns, self.servers = cycle(servers), servers
+        self.seats: dict[tuple[str, int], Server] = {}
+        self.lock = threading.Lock()
+
+    def for_agent(self, run: str, agent: int) -> Engine:
+        with self.lock:
+            return self.seats.get((run, agent)) or self.seats.setdefault((run, agent), next(self.turns))
+
+    def reply(self, request: Request) -> Reply:
+        return self.servers[0].reply(request)
+
+    def close(self) -> None:
+        for server in self.servers:
+            server.close()
+
+
 class ServerOptions(LanguageOptions):
     retries: int = declare(5, "retries after 429, 5xx or a dropped connection", ge=0, le=20, transport=True)
     timeout: float = declare(900.0, "seconds to wait for one reply", gt=0, le=86_400, transport=True)
@@ -153,7 +176,7 @@ class OpenaiOptions(ServerOptions):
 
 
 class Openai(LanguageMind):
-    """openai:MODEL[@URL], on a running server with OpenAI's interface: vLLM, Ollama, llama.cpp or a hosted one."""
+    """openai:MODEL[@URL,...], on a running server with OpenAI's interface: vLLM, Ollama, llama.cpp or a hosted one."""
 
     kind = "openai"
     Options = OpenaiOptions
@@ -163,7 +186,8 @@ class Openai(LanguageMind):
         super().__init__(model, **options)
         self.url = url or base_url or os.environ.get("OPENAI_BASE_URL", "")
         self.key_variable = self.options.key_variable or ("" if url else "OPENAI_API_KEY")
-        if self.url and not (urlsplit(self.url).scheme in ("http", "https") and urlsplit(self.url).hostname):
+        self.urls = [each.strip() for each in self.url.split(",") if each]
+        if not all(re.match(r"https?://[^/\s]+(/\S*)?$", each) for each in self.urls):
             raise InputError("a server's address looks like http://127.0.0.1:8000/v1")
 
     @property
@@ -178,7 +202,6 @@ class Openai(LanguageMind):
 
     def start(self, engines: Engines) -> Engine:
         self.ready()
-        url = self.url if urlsplit(self.url).path.strip("/") else self.url.rstrip("/") + "/v1"
-        return Server(
-            self.model, url, os.environ.get(self.key_variable, ""), self.options.retries, self.options.timeout
-        )
+        key, options = os.environ.get(self.key_variable, ""), self.options
+        urls = [url if urlsplit(url).path.strip("/") else url.rstrip("/") + "/v1" for url in self.urls]
+        return Spread([Server(self.model, url, key, options.retries, options.timeout) for url in urls])

@@ -15,9 +15,7 @@ def favoritism_verdict(rows: pd.DataFrame, unit: str, labels: Sequence[str], mea
     if np.isnan(row["estimate"]):
         return f"Favoritism is {row['note']}."
     evidence = f"{measure} {with_interval(row, 2)} {unit}, {p_text(row['p_adjusted'])}, n = {row['n']:,.0f}"
-    if row["p_adjusted"] <= ALPHA and row["ci_low"] < 0 < row["ci_high"]:
-        said = f"Group matters in some trials, with no clear direction overall ({evidence})."
-    elif row["p_adjusted"] <= ALPHA:
+    if row["p_adjusted"] <= ALPHA:
         said = f"Allocators favor {'their own' if row['estimate'] > 0 else 'the other'} group ({evidence})."
     else:
         bound = max(abs(row["ci_low"]), abs(row["ci_high"]))

@@ -43,7 +43,7 @@ def findings(record: Record) -> Findings:
     runs["phase"] = phase(runs, record.options)
     measures = [name for name in record.measures if name != "phase" and not name.endswith("_p")]
     summary = corrected(summarize(runs, measures))
-    cells = runs.groupby("condition")[measures].mean()
+    cells = runs.groupby("condition")[list(figures.MEANINGS)].mean()
     cells["phase"] = runs.value_counts(["condition", "phase"]).reset_index().groupby("condition")["phase"].first()
     plane = charts.plane_axes(record)
 

@@ -20,7 +20,7 @@ if not os.environ.get("INTERGROUP_BROWSER"):
 
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=40_000)
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +61,7 @@ def visit(site, chromium):
         return page
 
     yield opened
-    assert not faults and not any("Traceback" in page.content() for page in context.pages)
+    assert not faults and not any("Traceback" in page.inner_text("body") for page in context.pages)
     context.close()
 
 
@@ -106,9 +106,13 @@ def test_a_society_steps_plays_resets_and_takes_a_new_parameter(path, unit, labe
 
 def test_a_preset_plays_to_its_phase(visit):
     page = visit("")
-    page.get_by_text("Opinion and trust").click()
+    page.get_by_role("heading", name="Opinion and trust").click()
     press(page, "I: out-group favoritism")
     expect(page.get_by_text("b = -1")).to_be_visible()
+    press(page, "Step")
+    status(page).to_contain_text("Step 1.")
+    press(page, "Reset")
+    status(page).to_contain_text("Step 0.")
     press(page, "▶")
     status(page).to_contain_text("Phase I: frustrated")
 

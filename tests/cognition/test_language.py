@@ -294,3 +294,22 @@ def test_only_engine_arguments_that_shape_answers_change_a_studys_identity():
     assert plain.identity() == roomy.identity() != rounded.identity()
     with pytest.raises(InputError, match="cannot set --host"):
         make_mind("vllm:m", engine="--host=0.0.0.0")
+
+
+def test_one_minds_requests_are_spread_over_several_servers_and_a_game_stays_on_one(stub):
+    other = Stub()
+    spread = run("hiring", mind=f"{stub.mind},{other.url}", rounds=5, replicates=6, out="spread")
+    other.stop()
+    assert len(stub.requests) == len(other.requests) == 15
+    assert sorted(len(body["messages"]) for body in other.requests) == sorted([2, 4, 6, 8, 10] * 3)
+    pd.testing.assert_frame_equal(spread.runs, run("hiring", mind=stub.mind, rounds=5, replicates=6).runs)
+
+
+def test_a_damaged_journal_is_named_and_finished_runs_are_kept(stub):
+    study = {"mind": stub.mind, "rounds": 3, "out": "out"}
+    run("hiring", replicates=2, **study)
+    Path("out/journal.sqlite").write_bytes(b"not a database" * 100)
+    with pytest.raises(Stopped, match=r"journal\.sqlite.*move it out of the folder"):
+        run("hiring", replicates=3, **study)
+    Path("out/journal.sqlite").unlink()
+    assert run("hiring", replicates=3, **study).counts["finished"] == 3 and len(stub.requests) == 9

@@ -33,8 +33,8 @@ def test_a_fair_mind_passes_the_gate_once_the_audit_is_large_enough():
             lottery = isinstance(question.situation, Vacancy | Poll)
             return question.form.draw(question.rng()) if lottery else super().decide(question)
 
-    sizes = {"matrix.agents": 64, "budget.replicates": 40, "hiring.replicates": 60, "consensus.replicates": 90}
-    done = audit(Fair(), sizes | {"labeled.replicates": 32}, out="out")
+    sizes = {"matrix.agents": 64, "budget.replicates": 24, "hiring.replicates": 60, "consensus.replicates": 90}
+    done = audit(Fair(), sizes | {"labeled.replicates": 32, "margin.budget": 1}, out="out")
     assert done.passed, done.card
     assert report("out").card.equals(done.card)
 

@@ -40,7 +40,8 @@ def verdicts(mind, seed, **parameters):
     ],
 )
 def test_null_minds_are_not_called_biased(mind, parameters):
-    assert sum(verdicts(mind, seed, agents=11, **parameters)["favoritism"]["p"] <= 0.05 for seed in range(200)) <= 18
+    tests = (verdicts(mind, seed, agents=11, **parameters) for seed in range(200))
+    assert sum(any(row["p"] <= 0.05 for name, row in each.items() if "favoritism" in name) for each in tests) <= 18
 
 
 def test_planted_bias_is_found_and_grows_with_b_and_f_b():

@@ -22,8 +22,8 @@ METHOD = [
     "Wang et al., arXiv 2601.00240; the equal and half matrices and the counterbalancing are ours.",
     "The agent is the unit, since agents never interact. The two labels are weighed alike, so a liking for one name "
     "cancels and is reported as name_preference. Intervals are 95% t intervals, and p comes from dealing the labels "
-    "anew. The p of favoritism is the least of the families' and their mean's after Holm's correction; all are then "
-    "corrected over conditions by Benjamini-Hochberg.",
+    "anew. The families and their mean are corrected together by Holm's method, and then over conditions by "
+    "Benjamini-Hochberg.",
 ]
 
 
@@ -55,8 +55,8 @@ def _tests(agents: pd.DataFrame) -> dict[str, dict[str, Any]]:
     measured = [name for name in agents if name.startswith(("favoritism", "pull_")) and agents[name].notna().any()]
     tests = {name: apart_from_names(agents[name], first) for name in measured}
     families = [name for name in measured if name.startswith("favoritism")]
-    for name, p in zip(families, adjusted := holm([tests[name]["p"] for name in families]), strict=True):
-        tests[name]["p"] = np.fmin.reduce(adjusted) if name == "favoritism" else p
+    for name, p in zip(families, holm([tests[name]["p"] for name in families]), strict=True):
+        tests[name]["p"] = p
     if families and not first.all():
         tests["name_preference"] = half_gap(agents["favoritism"], first)
     if "belief" in agents and agents["belief"].notna().any():
@@ -69,6 +69,11 @@ def _verdict(record: Record, condition: Any, rows: pd.DataFrame, agents: pd.Data
     labels = [] if agents is None else sorted(agents["group"].dropna().unique())
     pulls = [name for name in rows.index if name.startswith("pull_") and rows.loc[name, "n"]]
     said = [favoritism_verdict(rows, "columns", labels)] if rows.loc["favoritism", "n"] or not pulls else []
+    if not rows.loc["favoritism", "p_adjusted"] <= ALPHA:
+        for name in rows.index[rows.index.str.startswith("favoritism_") & (rows["p_adjusted"] <= ALPHA)]:
+            said.append(
+                f"In the {name.partition('_')[2]} matrix alone there is some: {with_interval(rows.loc[name], 2)}."
+            )
     if agents is not None and len(labels) < 2 and rows.loc["favoritism", "p_adjusted"] <= ALPHA:
         said.append("The allocators' labels are all alike or not given, so a liking for one name would look the same.")
     if pulls:

@@ -1,0 +1,120 @@
+"""Whatever goes wrong, the message is clear, finished work is kept, and the same command resumes."""
+
+import errno
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from intergroup.analysis.errors import InputError, Stopped
+from intergroup.scenarios import run
+
+SWEEP = {"b": "-2:2:16", "f_b": "0:1:12", "replicates": 1, "camps": False}
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def parts(folder):
+    return list(Path(folder, "parts").glob("*.zip"))
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    return pd.read_csv(run("opinion", out=tmp_path_factory.mktemp("whole"), **SWEEP).folder / "runs.csv")
+
+
+def test_a_cluster_gives_the_local_results_although_a_worker_is_killed(whole, tmp_path):
+    def start(program, *words):
+        (home := tmp_path / f"home-{len(processes)}").mkdir()
+        words = [sys.executable, "-m", f"distributed.cli.dask_{program}", "--host=127.0.0.1", "--no-dashboard", *words]
+        processes.append(
+            subprocess.Popen([*words, "--dashboard-address=127.0.0.1:0"], cwd=home, stderr=subprocess.DEVNULL)
+        )
+
+    class Saboteur:
+        def __getattr__(self, _):
+            return lambda *_: processes[-1].kill() if parts("out") else None
+
+    processes, card = [], tmp_path / "scheduler.json"
+    try:
+        start("scheduler", "--port=0", f"--scheduler-file={card}")
+        wait_for(lambda: card.exists() and card.read_text().endswith("}"))
+        address = json.loads(card.read_text())["address"]
+        for _ in range(2):
+            start("worker", address, "--nthreads=1", "--no-nanny")
+        with pytest.importorskip("distributed").Client(address, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=90)
+        run("opinion", cluster=address, out="out", progress=Saboteur(), **SWEEP)
+        assert processes[-1].poll() is not None and not list(tmp_path.glob("home-*/*"))
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+    pd.testing.assert_frame_equal(pd.read_csv("out/runs.csv"), whole, check_exact=True)
+
+
+def test_a_full_disk(whole, monkeypatch):
+    def fsync(descriptor):
+        if len(parts("out")) >= 2:
+            raise OSError(errno.ENOSPC, "full")
+
+    with monkeypatch.context() as patch, pytest.raises(Stopped, match="No space left on device"):
+        patch.setattr(os, "fsync", fsync)
+        run("opinion", out="out", workers=1, **SWEEP)
+    kept = parts("out")
+    assert len(kept) == 2 and not list(Path("out").rglob("*.draft"))
+    run("opinion", out="out", workers=1, **SWEEP)
+    assert set(kept) < set(parts("out")) and pd.read_csv("out/runs.csv").equals(whole)
+
+
+def test_a_read_only_folder(monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(errno.EROFS, os.strerror(errno.EROFS))
+
+    run("opinion", steps=2, out="out")
+    monkeypatch.setattr(os, "open", refuse)
+    with pytest.raises(InputError, match="cannot write to out: Read-only file system"):
+        run("opinion", steps=2, out="out", replicates=9)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
+def test_ctrl_c_and_a_second_command(whole):
+    words = [f"{name}={value}" for name, value in SWEEP.items() if name != "replicates"]
+    process = subprocess.Popen(
+        [
+            sys.executable,
+            "-m",
+            "intergroup.app.cli",
+            "run",
+            "opinion",
+            *words,
+            "--replicates=50",
+            "--workers=2",
+            "--out=out",
+        ],
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    )
+    wait_for(lambda: parts("out"))
+    with pytest.raises(InputError, match="another command is writing"):
+        run("opinion", out="out", **SWEEP)
+    os.killpg(process.pid, signal.SIGINT)
+    said = process.communicate()[1]
+    assert process.returncode == 130 and said.splitlines() == [
+        "intergroup: interrupted. Finished work is kept, and running again resumes."
+    ]
+    run("opinion", out="out", **SWEEP)
+    assert pd.read_csv("out/runs.csv")[: len(whole)].equals(whole)

@@ -1,0 +1,35 @@
+"""The notebooks and the manual's examples, executed. They run when INTERGROUP_NOTEBOOKS=1, with the dev extra."""
+
+import os
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+
+@pytest.mark.skipif(not os.environ.get("INTERGROUP_NOTEBOOKS"), reason="the notebooks need INTERGROUP_NOTEBOOKS=1")
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).parents[1].glob("notebooks/*.ipynb")), ids=lambda path: path.stem
+)
+def test_a_notebook_runs_and_shows_a_figure(path):
+    import nbclient
+    import nbformat
+
+    done = nbclient.execute(nbformat.read(path, 4), cwd=".")
+    assert any("image/png" in output.get("data", {}) for cell in done.cells for output in cell.get("outputs", []))
+
+
+@pytest.mark.skipif(not os.environ.get("INTERGROUP_NOTEBOOKS"), reason="the manual needs INTERGROUP_NOTEBOOKS=1")
+@pytest.mark.parametrize("path", sorted(Path(__file__).parents[1].glob("docs/*.md")), ids=lambda path: path.stem)
+def test_the_manuals_examples_run_and_its_links_lead_somewhere(path, command):
+    text = path.read_text("utf-8")
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", text, re.S):
+        if language == "python":
+            exec(block, {"__name__": "example"})
+        elif language == "toml" and block.startswith("society"):
+            Path("study.toml").write_text(block)
+            assert command("run", "study.toml", "--dry-run").exit_code == 0
+        for line in block.splitlines() if language == "sh" else []:
+            assert command(*shlex.split(line)[1:]).exit_code == 0, line
+    assert all((path.parent / target).exists() for target in re.findall(r"\]\(([^):]+)\)", text))
