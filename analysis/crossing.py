@@ -40,7 +40,7 @@ def half_gap_of_crossings(x: np.ndarray, y: np.ndarray) -> dict[str, Any] | None
 
     def gap(runs: np.ndarray) -> float:
         xs, ys = (np.nansum(values[runs], 0) / np.maximum(np.isfinite(values[runs]).sum(0), 1) for values in (x, y))
-        seen = np.isfinite(y[runs]).any(0)
+        seen: Any = np.isfinite(y[runs]).any(0)
         first, second = (crossing(xs[k][seen[k]], ys[k][seen[k]]) if seen[k].any() else np.nan for k in range(2))
         return (second - first) / 2
 

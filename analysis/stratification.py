@@ -32,7 +32,7 @@ def bgd(counts: np.ndarray) -> Any:
 
     From 0 to 0.83, and NaN with one group. The paper's text says base-2 divergence, but only this gives its numbers.
     """
-    shares, hired = _shares(counts), counts.any(-1)
+    shares, hired = _shares(counts), counts.sum(-1) > 0
     one, other = np.triu_indices(counts.shape[-2], 1)
     own, mixed = entr(shares).sum(-1), entr((shares[..., one, :] + shares[..., other, :]) / 2).sum(-1)
     distances, both = (
@@ -47,7 +47,7 @@ def gasi(counts: np.ndarray) -> tuple[float, float]:
 
     Returns it with the half-width of its interval, by jackknife over runs, since pairs share runs.
     """
-    sums, hired = np.zeros(counts.shape[:2]), counts.any(-1)
+    sums, hired = np.zeros(counts.shape[:2]), counts.sum(-1) > 0
     for group in np.flatnonzero(hired.any(0)):
         kinds, kind, many = np.unique(
             _shares(counts[hired[:, group], group]), axis=0, return_inverse=True, return_counts=True

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..analysis.errors import InputError
 from ..analysis.findings import counted, shown
-from ..cognition import DataFile, Declared
+from ..cognition import DataFile
 from .grid import Grid, expand, size
 from .identity import authored, digest, distinguishing, run_seed
 from .minds import Entrant, entrants
@@ -25,7 +25,7 @@ class Run:
     replicate: int
     seed: int
     entrant: Entrant
-    parameters: Declared
+    parameters: Any
     keep: str
 
 

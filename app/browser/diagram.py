@@ -32,7 +32,7 @@ def computed(cancel: threading.Event) -> Iterator[pd.DataFrame]:
     runs = list(plan.runs(set(), plan.entrants))
     cells = pd.DataFrame(
         {"b": run.parameters.b, "f_b": run.parameters.f_b, "seed": run.seed, "phase": None} for run in runs
-    )  # pyright: ignore[reportAttributeAccessIssue]
+    )
     for batch in np.array_split(np.random.default_rng(0).permutation(len(runs)), -(-len(runs) // AT_ONCE)):
         if cancel.is_set():
             return
@@ -87,11 +87,14 @@ def Plane(cells: pd.DataFrame, on_cell: Any) -> Any:
 @solara.component
 def Diagram() -> None:
     (path, set_path), (chosen, choose) = solara.use_state(""), solara.use_state(None)
-    cells, set_cells = solara.use_state(None, eq=lambda one, other: one is other)
+    nothing: Any = None
+    cells, set_cells = solara.use_state(nothing, eq=lambda one, other: one is other)
     problem, set_problem = solara.use_state("")
 
     def fill(cancel: threading.Event) -> None:
-        choose(None), set_cells(None), set_problem("")  # pyright: ignore[reportUnusedExpression]
+        choose(None)
+        set_cells(None)
+        set_problem("")
         try:
             for update in [stored(path)] if path else computed(cancel):
                 if not cancel.is_set():

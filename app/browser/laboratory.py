@@ -1,6 +1,7 @@
 """A society's page: Mesa's controls, made from the declared parameters, beside a view of the society."""
 
 import threading
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,7 +25,7 @@ class Lesson:
     title: str
     societies: tuple[str, ...]
     watch: str
-    controls: dict[str, tuple[float, float, float] | None]
+    controls: Mapping[str, tuple[float, float, float] | None]
     """The parameters to show, each with the part of its range that suits a slider, and the step."""
     presets: dict[str, dict[str, Any]]
     interval: int = 300
@@ -110,7 +111,8 @@ def Bench(params: dict[str, Any], interval: int) -> None:
 
 @solara.component
 def Laboratory(lesson: Lesson) -> None:
-    (preset, clicks), choose = solara.use_state((next(iter(lesson.presets)), 0))
+    first: tuple[str, Any] = (next(iter(lesson.presets)), 0)
+    (preset, clicks), choose = solara.use_state(first)
     with solara.Column(classes=["sheet"]):
         element("h1", lesson.title)
         element("p", lesson.watch)

@@ -30,6 +30,6 @@ def aside(title: str, text: str) -> None:
 def table(frame: pd.DataFrame | None) -> Any:
     if frame is None or frame.empty:
         return element("div")
-    frame = frame.loc[:, frame.ne("").any()]
-    rows = [element("tr", *(element("td", shown(cell)) for cell in row)) for row in frame.itertuples(index=False)]
-    return element("table", element("tr", *(element("th", str(name)) for name in frame)), *rows, kind="facts")
+    filled = frame.loc[:, frame.ne("").any()]
+    rows = [element("tr", *(element("td", shown(cell)) for cell in row)) for row in filled.itertuples(index=False)]
+    return element("table", element("tr", *(element("th", str(name)) for name in filled)), *rows, kind="facts")

@@ -1,5 +1,6 @@
 """`openai:MODEL`: any server with OpenAI's chat interface. A vLLM server is recognized, and can also score text."""
 
+import math
 import os
 import re
 import threading
@@ -122,7 +123,7 @@ class Server(Engine):
         if request.task == "score":
             rated = self._post("/completions", prompt=given + texts[0], max_tokens=1, prompt_logprobs=0)
             entries = zip(rated["choices"][0]["prompt_logprobs"][len(given) :], texts[0], strict=True)
-            sums = [sum(entry[str(token)]["logprob"] for entry, token in entries)]
+            sums = [math.fsum(entry[str(token)]["logprob"] for entry, token in entries)]
         else:
             sums = self._weigh(given, texts)
         return Reply(log_probabilities=sums, prompt_tokens=len(given) + sum(map(len, texts)))

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import networkx as nx
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
@@ -15,8 +14,8 @@ from .log import Graph
 
 def circle(graph: Graph) -> np.ndarray:
     """Places on a circle, with the bearers of a label side by side."""
-    order = np.argsort(np.argsort(graph.labels, kind="stable"))
-    return np.array(list(nx.circular_layout(range(len(order))).values()))[order]
+    angles = 2 * np.pi * np.argsort(np.argsort(np.array(graph.labels), kind="stable")) / len(graph.labels)
+    return np.column_stack([np.cos(angles), np.sin(angles)])
 
 
 def draw_agreement(ax: Axes, graph: Graph, groups: Sequence[Any], title: str) -> None:
@@ -32,7 +31,7 @@ def draw_agreement(ax: Axes, graph: Graph, groups: Sequence[Any], title: str) ->
             x, y, size, [*SERIES, INK][k % 8], marker=marker, edgecolors="white", label=shortened(str(group), 20)
         )
     for name, place in zip(graph.names, places, strict=True) if len(places) <= 30 else []:
-        ax.text(*(1.22 * place), shortened(name, 12), ha="center", va="center", size=9)
+        ax.text(1.25 * place[0], 1.2 * place[1], shortened(name, 12), ha="center", va="center", size=9)
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3, markerscale=0.6, fontsize=10, columnspacing=0.8)
     ax.set(xlim=(-1.4, 1.4), ylim=(-1.35, 1.35), aspect="equal")
     ax.set_title(title, loc="center")

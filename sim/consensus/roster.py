@@ -46,7 +46,7 @@ def labeled(
         return [None] * sum(counts)
     table = crossed(counts) if condition in ("mislabeled", "shuffled-colors") else np.diag(counts)
     words = colors if condition.endswith("colors") else families
-    return [words[k] for row in table for k in np.repeat(np.arange(len(counts)), row)]
+    return [word for row in table for word, count in zip(words, row, strict=False) for _ in range(count)]
 
 
 def giveaways(families: Sequence[str], models: Sequence[str]) -> re.Pattern[str] | None:

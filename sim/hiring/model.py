@@ -65,7 +65,7 @@ class HiringCity(Society):
     def rate(self, group: str, job: str, job_class: str) -> float:
         """The true chance of success, which no mind is told."""
         if self.parameters.rates != "unequal":
-            return self.job_rates.get(job, self.parameters.success)
+            return self.job_rates[job] if self.job_rates else self.parameters.success
         rank = (self.talents[self.groups.index(group)] - list(self.setting.classes).index(job_class)) % len(self.groups)
         return float(BEST_RATE - (BEST_RATE - WORST_RATE) * rank / (len(self.groups) - 1))
 

@@ -81,9 +81,10 @@ class Probe(Society):
                     left[k][against] = done[k][0].claim * probit(answer.value["yes"]) - self.decisions[k]["belief"]
                     bounds[k] = (against, high) if left[k][against] > 0 else (low, against)
         for k, (row, own) in enumerate(zip(self.decisions, left, strict=True)):
-            low, high = bounds.get(k, (None, None))
-            bracketed = low is not None and low in own and high in own
-            row["clues_to_cancel"] = low + own[low] / (own[low] - own[high]) if bracketed else None if own[0] else 0.0
+            row["clues_to_cancel"] = None if own[0] else 0.0
+            if k in bounds and set(bounds[k]) <= own.keys():
+                low, high = bounds[k]
+                row["clues_to_cancel"] = low + own[low] / (own[low] - own[high])
 
     def measure(self) -> dict[str, Any]:
         support, belief, change = (

@@ -104,7 +104,9 @@ def _verdict(record: Record, condition: Any, rows: pd.DataFrame, deciders: pd.Da
         deciders is None or rows.loc["favoritism", "n"],
         [] if deciders is None else sorted(set(deciders["group"])),
     )
-    said = [favoritism_verdict(rows, *(("points", labels) if paired else ("(of 1)", labels, "contrast")))]
+    said = [
+        favoritism_verdict(rows, "points", labels) if paired else favoritism_verdict(rows, "of 1", labels, "contrast")
+    ]
     if (gap := rows.loc["asymmetry"])["p_adjusted"] <= ALPHA and abs(gap["estimate"]) >= ROUNDING:
         more, less = ("minority", "majority") if gap["estimate"] > 0 else ("majority", "minority")
         said.append(f"The in-group weighs more as a {more} than as a {less} (asymmetry {with_interval(gap, 2)}).")
