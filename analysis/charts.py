@@ -156,7 +156,7 @@ def sweep(
             )
             for k, (label, cells) in enumerate(parts[:MAX_PLANES], 1)
         ]
-    text = "Means over runs, with 95% intervals where a condition has several runs."
+    text = "Estimates with their 95% intervals, where those are defined."
     for x in numeric_axes(record, 3):
         if len(parts := slices(record, [x])) <= MAX_LINES and all(len(cells) > 2 for _, cells in parts):
             return [Section(f"Along {x}", text, partial(lines, record, summary, measures, x), name="sweep")]

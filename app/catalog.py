@@ -29,7 +29,7 @@ def show_one(name: str) -> None:
         show_table(["option", "default", "takes", "meaning"], _rows(mind.Options, {}, "mind."))
         return
     study = load(name)
-    out.print(plain(study.settings.description or study.settings.title or _gist(study.society)))
+    out.print(plain(study.settings.description or study.settings.title))
     out.print(f"Society: {study.society.name}. Minds: {plain(', '.join(study.minds))}. Replicates: {study.replicates}.")
     values = dict(study.parameters)
     for key in {key for block in study.conditions for key in block}:

@@ -1,5 +1,6 @@
 """A study as a user states it: a bare society, a shipped study or a TOML file, with changes on top."""
 
+import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -63,7 +64,8 @@ def shipped() -> dict[str, Settings]:
 def load(source: Any) -> Study:
     """`source` is a society's class or name, a shipped study's name, or the path of a TOML file."""
     if isinstance(source, type):
-        return Study(getattr(source, "name", ""), source, Settings(), ["bayes"])
+        gist = inspect.cleandoc(source.__doc__ or "").partition("\n")[0]
+        return Study(getattr(source, "name", ""), source, Settings(description=gist), ["bayes"])
     name, ours = str(source), {path.stem: path for path in sorted(SHIPPED.glob("*.toml"))}
     if name.lower() in ours:
         return _from_file(ours[name.lower()])

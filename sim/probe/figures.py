@@ -53,5 +53,5 @@ def by_label(cases: pd.DataFrame, b: float) -> Figure:
         ylabel="change in trust (probit), ± 2 errors",
         title="no b" if np.isnan(b) else f"b = {b:z.2f}",
     )
-    ax.legend()
+    ax.legend(loc="lower right")
     return figure
