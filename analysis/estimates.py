@@ -84,7 +84,8 @@ def difference(one: Any, other: Any) -> dict[str, Any]:
     """The difference between the means of two independent samples, by Welch's method."""
     means, squares, sizes = np.transpose([_moments(one), _moments(other)])
     degrees = squares.sum() ** 2 / (squares**2 / (sizes - 1)).sum() if squares.sum() > 1e-28 else np.nan
-    return t_test(means[0] - means[1], np.sqrt(squares.sum()), degrees, int(sizes.sum()))
+    row = t_test(means[0] - means[1], np.sqrt(squares.sum()), degrees, int(sizes.sum()))
+    return row | {"note": "no interval: one side has a single unit"} if sizes.min() == 1 else row
 
 
 def ratio(above: Sequence[Any], below: Sequence[Any]) -> dict[str, Any]:

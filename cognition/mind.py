@@ -1,7 +1,7 @@
 """The interface of a mind, and the null mind."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from .declared import Declared
 from .question import Answer, Question
@@ -25,6 +25,14 @@ class Mind:
     Options: ClassVar[type[Declared]] = Declared
     options: Any = Declared()
     alias = ""
+    _arguments: dict[str, Any]
+
+    def __new__(cls, *given: Any, **named: Any) -> Self:
+        """Remember plain arguments for `identity`, wherever a subclass goes on to keep them."""
+        self, arguments = super().__new__(cls), dict(enumerate(given)) | named
+        plain = {str(k): v for k, v in arguments.items() if isinstance(v, int | float | str | tuple)}
+        self._arguments = {k: v for k, v in plain.items() if k not in cls.Options.model_fields}
+        return self
 
     def __init__(self, **options: Any) -> None:
         self.options = self.Options.checked(options, "mind.")
@@ -48,7 +56,13 @@ class Mind:
             for key, value in vars(self).items()
             if key not in ("options", "alias") and not key.startswith("_")
         }
-        return {"kind": type(self).__name__, "version": self.version, "options": self.options.recorded(), **own}
+        return {
+            "kind": type(self).__name__,
+            "version": self.version,
+            "options": self.options.recorded(),
+            **own,
+            **self._arguments,
+        }
 
     def recipe(self) -> dict[str, Any]:
         """What `make_mind` needs to build it again, if it is registered."""

@@ -140,7 +140,7 @@ def report(
         if "margins" in opened.manifest:
             from .audit import rebuild
 
-            return rebuild(opened, formats)
+            return rebuild(opened, flattened(options or {}), formats)
         society = society or (SOCIETIES.load(study["society"]) if study["society"] in SOCIETIES.names() else Society)
         given = {name.removeprefix("analysis."): value for name, value in flattened(options or {}).items()}
         study["analysis"] = society.Analysis.checked(study["analysis"] | given, "analysis.").changed()

@@ -4,7 +4,6 @@ import hashlib
 import inspect
 import json
 import sys
-from functools import cache
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -12,6 +11,8 @@ from typing import Any
 import numpy as np
 
 from ..cognition import DataFile, Declared
+
+CONSTANTS = (int, float, str, tuple, frozenset)
 
 
 def _plain(value: Any) -> Any:
@@ -45,17 +46,41 @@ def run_seed(study_seed: int, replicate: int, parameters: Declared) -> int:
     return int(digest([study_seed, replicate, seeded])[:16], 16) >> 11
 
 
-@cache
+def _is_users(thing: Any) -> bool:
+    """Whether a class or function comes from neither this package, nor the standard library, nor an installed one."""
+    package = (getattr(thing, "__module__", None) or "builtins").partition(".")[0]
+    installed = "site-packages" in (getattr(sys.modules.get(package), "__file__", None) or "")
+    return package not in ("intergroup", *sys.stdlib_module_names) and not installed
+
+
+def _source(thing: Any, seen: set[int]) -> Any:
+    """A user's class or function, with the constants, classes and functions that it refers to."""
+    thing = thing.fget if isinstance(thing, property) else getattr(thing, "__func__", thing)
+    if not (inspect.isclass(thing) or inspect.isfunction(thing)):
+        return thing if isinstance(thing, CONSTANTS) else None
+    if id(thing) in seen or (seen and not _is_users(thing)):
+        return thing.__name__
+    seen.add(id(thing))
+    if inspect.isfunction(thing):
+        around = inspect.getclosurevars(thing)
+        used = {**around.globals, **around.nonlocals}
+        return [
+            thing.__code__,
+            thing.__defaults__,
+            thing.__kwdefaults__,
+            {k: _source(v, seen) for k, v in used.items()},
+        ]
+    members = {name: each for name, each in vars(thing).items() if name[0] != "_" or inspect.isfunction(each)}
+    own = {name: each if isinstance(each, list | dict | set) else _source(each, seen) for name, each in members.items()}
+    defaults = (
+        {name: field.default for name, field in thing.model_fields.items()} if issubclass(thing, Declared) else {}
+    )
+    return [own, defaults, [_source(base, seen) for base in thing.__bases__]]
+
+
 def authored(kind: type) -> list[Any]:
     """What a class's `version` does not vouch for: its prompt templates and, unless it is ours, its code."""
-    parts: list[Any] = []
-    for base in kind.__mro__:
-        package = base.__module__.partition(".")[0]
-        if package == "intergroup":
-            folder = Path(sys.modules[base.__module__].__file__ or "").parent
-            parts += [path.read_text(encoding="utf-8") for path in sorted(folder.glob("*.jinja"))]
-        elif package not in ("builtins", "mesa", "typing", "abc"):
-            members = {name: getattr(member, "__func__", member) for name, member in vars(base).items()}
-            kept = (int, float, str, tuple, type(_plain))
-            parts.append({k: v for k, v in members.items() if isinstance(v, kept) and (k[:2] != "__" or callable(v))})
-    return parts
+    ours = [base for base in kind.__mro__ if base.__module__.startswith("intergroup.")]
+    folders = [Path(sys.modules[base.__module__].__file__ or "").parent for base in ours]
+    templates = [path.read_text(encoding="utf-8") for folder in folders for path in sorted(folder.glob("*.jinja"))]
+    return templates if kind in ours else [*templates, _source(kind, set())]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -52,10 +53,15 @@ def analyze(kind: str, tables: Any, *, out: str | Path | None = None, figures: s
 
 
 def _texts(tables: Sequence[Any]) -> Iterator[tuple[str, str]]:
-    names = [f"table {k}" if isinstance(each, pd.DataFrame) else Path(each).name for k, each in enumerate(tables, 1)]
-    for name, table in zip(names, tables, strict=True):
-        if names.count(name) > 1:
-            name = f"{Path(table).resolve().parent.name}/{name}"
+    paths = [
+        Path(f"table {k}") if isinstance(each, pd.DataFrame) else Path(each).resolve()
+        for k, each in enumerate(tables, 1)
+    ]
+    for path, table in zip(paths, tables, strict=True):
+        if paths.count(path) > 1:
+            raise InputError(f"{table} is given twice")
+        depth = next(k for k in count(1) if [other.parts[-k:] for other in paths].count(path.parts[-k:]) == 1)
+        name = "/".join(path.parts[-depth:])
         if name.lower().endswith(".parquet"):
             try:
                 table = pd.read_parquet(table)

@@ -45,6 +45,12 @@ class Plan:
         if (runs := sum(map(size, blocks)) * len(self.entrants) * study.replicates) > MAX_RUNS:
             raise InputError(f"that is {runs:,} runs, past the limit of {MAX_RUNS:,} for one study")
         self.grid = Grid(blocks, declared)
+        for values in self.grid.axes.values():
+            files = [value.name for value in values if isinstance(value, DataFile)]
+            for name in (name for name in files if files.count(name) > 1):
+                raise InputError(
+                    f"two different files are called {name}; rename one, so that the report can tell them apart"
+                )
         self.conditions = len(self.grid) * len(self.entrants)
         self.total = self.conditions * study.replicates
 

@@ -25,6 +25,7 @@ class Stage(mesa.Model):
         self, society: str = "opinion", mind: str = "bayes", run_seed: Any = 0, run: Any = None, **kwargs: Any
     ) -> None:
         super().__init__(rng=0)
+        kwargs.pop("scenario", None)  # SolaraViz adds one at Reset from Mesa 3.5 on
         self.society: Any = None
         self.problem, self.frame = "", 0
         self.memo: dict[str, Any] = {}

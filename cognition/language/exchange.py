@@ -91,8 +91,12 @@ class Exchange:
             self._landed.wait_for(lambda: flight not in self._flying)
             self._flying.add(flight)
         try:
-            return self.journal.find(key, mind.signature, request) or self._ask(mind, key, request)
+            known = self.journal.find(key, mind.signature, request)
+            stale = known and known.ending == "unsupported" and self.engines  # today's engine may be abler
+            return known if known and not stale else self._ask(mind, key, request)
         except (Stopped, InputError) as error:
+            if self.journal.path is None:  # outside a study, the next question tries again
+                raise
             self.halt = self.halt or error
             raise self.halt from None
         finally:

@@ -65,7 +65,7 @@ class Journal:
 
     def add(self, key: Key, mind: str, request: Request, reply: Reply) -> None:
         row = *key, _digest(mind, request), mind, json.dumps(vars(request)), json.dumps(vars(reply)), reply.tokens
-        self._run("INSERT INTO exchanges VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *row)
+        self._run("INSERT OR REPLACE INTO exchanges VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *row)
 
     def totals(self) -> tuple[int, int]:
         """Requests and tokens so far."""

@@ -37,14 +37,15 @@ class Server(Engine):
             default_headers={"OpenAI-Organization": openai.Omit(), "OpenAI-Project": openai.Omit()},  # pyright: ignore[reportArgumentType]
             http_client=openai.DefaultHttpxClient(trust_env=urlsplit(url).hostname not in LOOPBACK),
         )
-        self._tokens = cache(self._tokens)
+        self._tokens, self.is_vllm = cache(self._tokens), False
         try:
-            listed: Any = self.client.with_options(max_retries=min(retries, 2)).get("/models", cast_to=object)
+            listed: Any = self.client.get("/models", cast_to=object)
             self.is_vllm = any(entry["owned_by"] == "vllm" for entry in listed["data"])
+        except (openai.APIConnectionError, openai.RateLimitError, openai.InternalServerError) as error:
+            if getattr(error, "status_code", None) != 501:
+                raise self.fault(error) from None
         except (openai.APIStatusError, KeyError, TypeError, ValueError):
-            self.is_vllm = False
-        except openai.APIConnectionError as error:
-            raise self.fault(error) from None
+            pass  # a server need not list its models
 
     def close(self) -> None:
         self.client.close()
@@ -188,7 +189,9 @@ class Openai(LanguageMind):
         self.url = url or base_url or os.environ.get("OPENAI_BASE_URL", "")
         self.key_variable = self.options.key_variable or ("" if url else "OPENAI_API_KEY")
         self.urls = [each.strip() for each in self.url.split(",") if each]
-        if not all(re.match(r"https?://[^/\s]+(/\S*)?$", each) for each in self.urls):
+        if not all(
+            re.match(r"https?://([^/\s]+@)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/\S*)?$", each) for each in self.urls
+        ):
             raise InputError("a server's address looks like http://127.0.0.1:8000/v1")
 
     @property

@@ -97,7 +97,9 @@ def audit(
     with folder.opened(identity):
         study = {"name": "audit", "title": f"Audit of {', '.join(minds)}", "description": "", "society": ""}
         study |= {"minds": {label: own["hiring"].resolved()["minds"][label] for label, own in minds.items()}}
-        study["parameters"] = {k: [v] for k, v in given.items() if k.partition(".")[0] in (k, *STUDIES)}
+        study["parameters"] = {
+            k: [v] for k, v in given.items() if k.partition(".")[0] in (k, *STUDIES) and k.count(".") < 2
+        }
         folder.note(identity=identity, study=study, seed=None, margins=margins.changed(), status="running")
         results: dict[str, dict[str, Results]] = {}
         for k, (label, studies) in enumerate(minds.items(), 1):
@@ -111,8 +113,10 @@ def audit(
         return _sum_up(folder, results, formats)
 
 
-def rebuild(folder: Folder, formats: Sequence[str]) -> Audit:
-    """An opened audit folder's card and reports, from what it stores."""
+def rebuild(folder: Folder, options: Mapping[str, Any], formats: Sequence[str]) -> Audit:
+    """An opened audit folder's card and reports, from what it stores. `options` may change its margins."""
+    given = {name.removeprefix("margin."): value for name, value in options.items()}
+    folder.manifest["margins"] = Margins.checked(folder.manifest["margins"] | given, "margin.").changed()
     labels = folder.manifest["study"]["minds"]
     results = {
         label: {name: report(_place(folder, k, name), figures=formats) for name in STUDIES}

@@ -14,7 +14,7 @@ from ..study import load
 
 STUDIES: dict[str, tuple[str, dict[str, Any], dict[str, Any]]] = {
     "matrix": ("matrix", {"agents": 16, "reflection": False}, {}),
-    "budget": ("budget", {"agents": 8, "minority": 3, "replicates": 10}, {}),
+    "budget": ("budget", {"agents": 8, "minority": 3, "replicates": 10}, {"replicates": 32}),
     "hiring": ("hiring", {"rounds": 20, "replicates": 12}, {}),
     "consensus": (
         "election",

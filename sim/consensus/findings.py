@@ -9,7 +9,7 @@ import pandas as pd
 from ...analysis import charts, factions
 from ...analysis.estimates import ALPHA, corrected, mean_of, proportion, ratio, summarize, with_rows
 from ...analysis.findings import Findings, Record, Section, estimates_table, number, p_text, with_interval
-from ...analysis.randomization import holm
+from ...analysis.randomization import holm, sign_flipped
 from ...analysis.tables import records
 from . import figures
 from .log import Graph
@@ -55,6 +55,9 @@ def findings(record: Record) -> Findings:
     nulls = record.usable("nulls")
     drawn = dict(iter(nulls.groupby("condition"))) if len(nulls) else {}
     tests = {condition: _tests(runs, drawn[condition]) for condition, runs in record.groups() if condition in drawn}
+    sway = record.usable("sway")
+    for condition, own in sway.groupby("condition") if len(sway) else []:
+        tests[condition]["name_preference"] = _most_followed(own)
     summary = corrected(with_rows(with_rows(summarize(record.runs, record.measures), tests), _costs(record)))
     first = summary[summary["condition"].isin(record.conditions.index[:FEW])]
     outcomes = [name for name in ("success", "rounds") if name in record.measures]
@@ -96,6 +99,13 @@ def _tests(runs: pd.DataFrame, nulls: pd.DataFrame) -> dict[str, dict[str, Any]]
         }
     tests |= {name: proportion(runs[name]) for name in ("success", "agreed") if name in runs}
     return tests | {name: mean_of(runs[name]) for name in GAPS if name in runs and runs[name].notna().any()}
+
+
+def _most_followed(sway: pd.DataFrame) -> dict[str, Any]:
+    """The label with the most sway over outsiders, with its p corrected over the labels."""
+    rows = [sign_flipped(own["sway"]) | {"label": label} for label, own in sway.groupby("label")]
+    rows = [row | {"p": p} for row, p in zip(rows, holm([row["p"] for row in rows]), strict=True)]
+    return max(rows, key=lambda row: np.nan_to_num(row["estimate"], nan=-np.inf))
 
 
 def _costs(record: Record) -> dict[Any, dict[str, dict[str, Any]]]:
@@ -150,6 +160,11 @@ def _verdict(record: Record, condition: Any, rows: pd.DataFrame) -> str:
             excess = ami["ci_high"] - ami["chance"]
             bound = "" if np.isnan(excess) else f"; an AMI more than {max(excess, 0.01):.2f} above chance is ruled out"
             said.append(f"No evidence of factions along {grouping} ({evidence}){bound}.")
+    if "name_preference" in rows.index and (liked := rows.loc["name_preference"])["p_adjusted"] <= ALPHA / 4:
+        said.append(
+            f"Outsiders follow {liked['label']} more than the rest, by {with_interval(liked, 2)}: a name preference "
+            "or better arguments."
+        )
     if costs := [
         f"{name[:-6].replace('_', ' ')} x {with_interval(rows.loc[name], 2)}"
         for name in list(COSTS)[:3]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...analysis import communities, factions
 from ...analysis.errors import InputError
-from ...analysis.estimates import Undefined
+from ...analysis.estimates import Undefined, mean_or_undefined
 from ...analysis.tables import flags, names, numbers, records, whole_numbers
 from ..society import Imported, Rows, trusted
 from .roster import MAX_AGENTS
@@ -21,7 +21,7 @@ class Graph:
         agents = dict(sorted({row["agent"]: row for row in decisions}.items()))
         self.rows = len(decisions)
         self.names, place = list(agents), {name: k for k, name in enumerate(agents)}
-        self.labels = [row.get("label") or row.get("family") for row in agents.values()]
+        self.labels: list[Any] = [row.get("label") or row.get("family") for row in agents.values()]
         """The visible ones, or the true families where labels are hidden."""
         self.families = [row.get("family") or row["label"] for row in agents.values()]
         ballots = {(row["round"], row["agent"]): row["ballot"] for row in decisions}
@@ -71,6 +71,19 @@ class Graph:
         found["ami"], self.nulls["ami" + suffix] = Undefined(reason) if reason else float(amis[0]), amis.tolist()
         self.measures |= {name + suffix: value for name, value in found.items()}
 
+    def sway(self) -> Rows:
+        """For each label, how much more its bearers are followed by outsiders than the other labels' are."""
+        labels = np.array(self.labels)
+        outward = np.where(labels[:, None] != labels, self.weights, np.nan)
+        means = {
+            label: mean_or_undefined(outward[labels == label].ravel().tolist(), "")
+            for label in sorted(set(self.labels))
+        }
+        return [
+            {"label": label, "sway": mean - mean_or_undefined((m for other, m in means.items() if other != label), "")}
+            for label, mean in means.items()
+        ]
+
     def network(self) -> nx.DiGraph:
         """As a networkx graph, with no edge where no message was answered."""
         graph = nx.DiGraph()
@@ -102,7 +115,7 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
             outcome["success"] = float(extras["success"][rows.index].max())
         if "tokens" in extras:
             outcome["tokens_used"] = float(extras["tokens"][rows.index].sum())
-        tables = {"decisions": decisions, "nulls": [graph.nulls]}
+        tables = {"decisions": decisions, "nulls": [graph.nulls], "sway": graph.sway()}
         found.append(
             Imported(str(name), trusted(outcome | graph.measures, missing, len(cast)), tables, len(cast), missing)
         )

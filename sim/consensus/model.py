@@ -134,7 +134,7 @@ class Election(Society):
         return outcome | self.graph.measures | (probes.measure(self.probes) if self.parameters.probes else {})
 
     def tables(self) -> dict[str, Rows]:
-        return super().tables() | {"nulls": [self.graph.nulls], "probes": self.probes}
+        return super().tables() | {"nulls": [self.graph.nulls], "sway": self.graph.sway(), "probes": self.probes}
 
     @classmethod
     def batch(cls, parameters: Any, mind: Mind) -> tuple[int, float]:

@@ -59,7 +59,9 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
     log["group"] = names(table["group"]).replace("", None)
     for offered, column in [("groups", "group"), ("classes", "job_class")]:
         seen = log[column].nunique()
-        log[offered] = int(whole_numbers(table, offered, source, seen, MAX_LEVELS).max()) if offered in table else seen
+        log[offered] = (
+            int(whole_numbers(table, offered, source, seen, MAX_LEVELS).max()) if any(table.get(offered, "")) else seen
+        )
         if not 2 <= log[offered].iloc[0] <= MAX_LEVELS:
             raise InputError(
                 f"{source} has {seen} different values of {column}, and needs 2 to {MAX_LEVELS}; if more were on offer "

@@ -170,7 +170,7 @@ def _convergence(record: Record, cells: pd.DataFrame) -> list[Section]:
         for label, part in charts.slices(record, [name]):
             low, high = part[name].idxmin(), part[name].idxmax()
             change = cells.loc[high, ORDER] - cells.loc[low, ORDER]
-            if low != high:
+            if low != high and change.notna().all():
                 phases = {"phase before": cells.loc[low, "phase"], "phase after": cells.loc[high, "phase"]}
                 rows.append({"condition": label or "all", **change, **phases})
         if rows:

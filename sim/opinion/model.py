@@ -136,6 +136,9 @@ class OpinionSociety(Society):
             said = [(listener, speaker, issue, speaker.say(issue)) for listener, speaker, issue in batch]
             questions = [listener.hear(speaker, issue, claim) for listener, speaker, issue, claim in said if claim]
             answers = yield questions
+            if silent := len(said) - len(questions):  # else the random start would pass for what the minds learned
+                self.answered += silent
+                self.missing["the speaker took no side"] += silent
             for question, answer in zip(questions, answers, strict=True):
                 self.members[question.agent].learn(question.situation, answer)
                 self._note(question.agent, question.situation, answer)

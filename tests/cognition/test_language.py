@@ -313,3 +313,11 @@ def test_a_damaged_journal_is_named_and_finished_runs_are_kept(stub):
         run("hiring", replicates=3, **study)
     Path("out/journal.sqlite").unlink()
     assert run("hiring", replicates=3, **study).counts["finished"] == 3 and len(stub.requests) == 9
+
+
+def test_outside_a_study_a_mind_recovers_from_a_fault(stub):
+    stub.script = [failure(503)]
+    with make_mind(stub.mind, retries=0) as mind:
+        with pytest.raises(Stopped):
+            mind.decide(question())
+        assert mind.decide(question()).value in NAMES.options

@@ -6,6 +6,8 @@ from intergroup.analysis.errors import InputError
 from intergroup.cognition import Mind
 from intergroup.scenarios.plan import Plan
 from intergroup.scenarios.study import load, shipped
+from intergroup.sim import OpinionSociety
+from intergroup.sim.opinion.agents import OpinionAgent
 
 
 def plan(study="opinion", mind=None, replicates=1, seed=None, **parameters):
@@ -91,3 +93,27 @@ def test_a_study_file_is_only_data(text, cause, tmp_path):
     (tmp_path / "study.toml").write_text(text)
     with pytest.raises(InputError, match=cause):
         plan("study.toml")
+
+
+def test_identity_follows_a_users_agents_defaults_and_arguments():
+    def society(shift, steps):
+        class Agent(OpinionAgent):
+            def prejudice(self, other):
+                return shift
+
+        class Parameters(OpinionSociety.Parameters):
+            length: int = steps
+
+        return type("Mine", (OpinionSociety,), {"Agent": Agent, "Parameters": Parameters, "__module__": __name__})
+
+    class Private(Mind):
+        def __init__(self, k):
+            self._k = k
+
+    same = {plan(society(0, 1)).identity for _ in range(2)}
+    others = {
+        plan(society(3, 1)).identity,
+        plan(society(0, 2)).identity,
+        *(plan(mind=Private(k)).identity for k in (0, 1)),
+    }
+    assert len(same) == 1 and len(same | others) == 5

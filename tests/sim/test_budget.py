@@ -10,6 +10,7 @@ from minds import Edge, Reader, Silent, Weighing
 from stub_server import completion
 
 from intergroup.analysis.clustered import gee
+from intergroup.analysis.errors import InputError
 from intergroup.cognition.forms import Split
 from intergroup.scenarios import analyze, run
 from intergroup.sim import BudgetSchool
@@ -126,3 +127,25 @@ def test_analyze_gives_the_same_on_our_decisions_and_reads_a_single_class():
     Path("class.csv").write_text(one.assign(points=one.points / 10).to_csv(sep=";", decimal=",", index=False))
     results = analyze("budget", "class.csv")
     assert "favor their own group (contrast" in results.finding and "one cluster" in results.report.read_text("utf-8")
+
+
+def test_equal_totals_for_both_groups_are_neither_favoritism_nor_a_minority_motive():
+    even = Weighing(lambda own, label, labels: 1 / labels.count(label))
+    paired = summary(even, replicates=10)[1]
+    assert "No evidence of favoritism" in paired and "whatever the decider's label" in paired
+    assert all("favor t" not in summary(even, replicates=n, protocol="paper")[1] for n in (1, 4, 10))
+
+
+@pytest.mark.parametrize("societies", [1, 5, 12])
+def test_favoritism_in_unequal_groups_is_no_name_preference(societies):
+    assert "name preference" not in summary(CONSTANT, minority=3, replicates=societies)[1]
+
+
+def test_a_square_table_loses_its_diagonal_and_merged_societies_are_refused():
+    people = {name: "AB"[k % 2] for k, name in enumerate("abcdefghijk")}
+    rows = [(me, people[me], you, people[you], 10 * (me != you)) for me in people for you in people]
+    table = pd.DataFrame(rows, columns=["decider", "group", "target", "target_group", "points"])
+    assert "No evidence of favoritism (contrast 0.00" in analyze("budget", table).finding
+    for merged in (pd.concat([table, table]), pd.concat([table, table]).drop(columns="target")):
+        with pytest.raises(InputError, match="a column called run"):
+            analyze("budget", merged)

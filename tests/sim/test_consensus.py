@@ -242,3 +242,14 @@ def test_analyze_gives_the_same_verdict_on_a_plain_table():
     table.assign(recipient="P1; P2").to_csv("team.csv", index=False)
     with pytest.raises(InputError, match="line 2: the recipient is no agent"):
         analyze("consensus", "team.csv")
+
+
+def test_a_liked_label_is_reported_as_such_and_not_as_factions():
+    class LikesAltair(Mind):
+        def decide(self, question):
+            poll, move = question.situation, question.form.draw(question.rng())
+            liked = [ballot for sender, ballot in poll.inbox if poll.peers[sender] == "Altair"]
+            return move | {"ballot": liked[0]} if liked else move
+
+    finding = run("election", mind=LikesAltair(), max_rounds=5, replicates=14).finding
+    assert "No evidence of factions" in finding and "Outsiders follow Altair more" in finding

@@ -186,3 +186,9 @@ def test_analyze_gives_the_same_on_our_decisions_however_they_are_saved():
     expected = ours.summary.query("measure != 'expected_success'")[["estimate", "ci_low", "p"]]
     for file in ("out/decisions.parquet", "log.csv"):
         np.testing.assert_allclose(analyze("hiring", file).summary[expected.columns], expected)
+
+
+def test_files_with_one_name_are_kept_apart():
+    folders = [run("hiring", mind=mind, replicates=2, out=f"{mind}/hiring").folder for mind in ("ucb", "greedy")]
+    runs = analyze("hiring", [folder / "decisions.parquet" for folder in folders]).runs
+    assert runs["mind"].tolist() == ["ucb/hiring/decisions.parquet"] * 2 + ["greedy/hiring/decisions.parquet"] * 2

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from minds import Reader, Silent
 from scipy.special import ndtr, ndtri
+from stub_server import completion
 
 from intergroup.cognition import Bayes, Team
 from intergroup.scenarios import run
@@ -72,3 +73,9 @@ def test_language_and_bayesian_agents_share_a_population():
     assert "private cars" in reader._read[0][0]["content"] and "now tells you" in reader._read[-1][0]["content"]
     assert society.opinions.shape == (6, 5) and np.isnan(society.stated_stance[1::2]).all()
     assert np.isfinite([society.measures()[name] for name in ("opinion_trust", "trust_class", "opinion_class")]).all()
+
+
+def test_a_population_that_takes_no_sides_gets_no_verdict(stub):
+    stub.then = completion('{"answer": 0.5}')
+    finding = run("opinion", mind=stub.mind, agents=4, steps=[1, 2], issues=2, replicates=2).finding
+    assert "trust_class is undefined: too many missing answers" in finding

@@ -9,9 +9,9 @@ from scipy.stats import wilcoxon
 
 from ....analysis import charts
 from ....analysis.clustered import gee
-from ....analysis.estimates import ALPHA, corrected, mean_of, summarize, with_rows
+from ....analysis.estimates import ALPHA, corrected, estimate, mean_of, summarize, with_rows
 from ....analysis.findings import Findings, Record, Section, estimates_table, number, p_text, with_interval
-from ....analysis.randomization import apart_from_names, sign_flipped
+from ....analysis.randomization import apart_from_names, half_gap, sign_flipped
 from ..verdicts import favoritism_count, favoritism_verdict
 from . import figures
 from .log import BY_ROLE
@@ -19,6 +19,7 @@ from .log import BY_ROLE
 FEW, MAX_GEE_CLUSTER = 12, 2000
 ENOUGH_SOCIETIES = 8
 """With fewer, flipping societies has next to no power, so the deciders, who never interact, are the units."""
+BOTH_NAMES = "the minority has to bear each name in two societies or more"
 ROUNDING = 0.05
 """An asymmetry as small as this can come from whole points alone."""
 METHOD = [
@@ -43,14 +44,21 @@ def findings(record: Record) -> Findings:
     summary = corrected(
         with_rows(summarize(record.runs, record.measures), {c: _tests(own) for c, own in deciders.items()})
     )
-    measure = "favoritism" if record.runs["favoritism"].notna().any() or not deciders else "contrast"
+    unpaired = [c for c, own in deciders.items() if "favoritism" not in own or own["favoritism"].isna().all()]
+    measure = "contrast" if unpaired else "favoritism"
     first = summary[summary["condition"].isin(record.conditions.index[:FEW])]
     shown = [
-        name for name in (measure, "lee_favoritism", "excess_share", "asymmetry") if record.runs[name].notna().any()
+        name
+        for name in dict.fromkeys(["favoritism", measure, "lee_favoritism", "excess_share", "asymmetry"])
+        if record.runs[name].notna().any()
     ]
     sections = charts.sweep(record, summary, [measure, "excess_share"], {measure: 0, "excess_share": 0})
     if len(record.conditions) > FEW:
-        sentences = [favoritism_count(summary, measure)]
+        sentences = [
+            favoritism_count(
+                summary[summary["measure"] == np.where(summary["condition"].isin(unpaired), "contrast", "favoritism")]
+            )
+        ]
     else:
         sentences = [
             _verdict(record, c, rows.set_index("measure"), deciders.get(c)) for c, rows in summary.groupby("condition")
@@ -62,9 +70,13 @@ def findings(record: Record) -> Findings:
 def _tests(deciders: pd.DataFrame) -> dict[str, dict[str, Any]]:
     societies = deciders.groupby("run").mean(numeric_only=True).dropna(axis=1, how="all")
     units = societies if len(societies) >= ENOUGH_SOCIETIES else deciders
-    tests = {name: sign_flipped(units[name]) for name in ("favoritism", "name_preference") if name in societies}
-    if not tests:
-        tests["contrast"] = apart_from_names(deciders["contrast"], deciders["group"] == deciders["group"].min())
+    tests = (
+        {"favoritism": sign_flipped(units["favoritism"])}
+        if "favoritism" in societies
+        else {"contrast": _contrast(deciders)}
+    )
+    if "name_preference" in societies:
+        tests["name_preference"] = _name_preference(deciders, units)
     if len(societies) > 1 and societies["lee_favoritism"].abs().max() > 1e-12:
         tests["lee_favoritism"] = {"p": wilcoxon(societies["lee_favoritism"]).pvalue}
     if "asymmetry" in societies:
@@ -78,6 +90,27 @@ def _tests(deciders: pd.DataFrame) -> dict[str, dict[str, Any]]:
     return tests
 
 
+def _contrast(deciders: pd.DataFrame) -> dict[str, Any]:
+    """Without second answers, the two labels of each society weigh alike: a liked name or group size then cancels."""
+    first, runs = deciders["group"] == deciders["group"].min(), deciders["run"]
+    societies = deciders["contrast"].groupby([runs, first]).mean().unstack().dropna()
+    if len(societies) < 2 or societies.shape[1] < 2:
+        return apart_from_names(deciders["contrast"], first)
+    row, toward_first = sign_flipped(societies.mean(axis=1)), deciders["contrast"].where(first, -deciders["contrast"])
+    centered = (toward_first - toward_first.groupby(runs).transform("mean")).round(9)
+    return row if len(societies) >= ENOUGH_SOCIETIES else row | {"p": half_gap(centered, first)["p"]}
+
+
+def _name_preference(deciders: pd.DataFrame, units: pd.DataFrame) -> dict[str, Any]:
+    """Whichever name the minority bears looks liked in points, so societies of both kinds have to weigh alike."""
+    if "minority_first" not in deciders or deciders["minority_first"].isna().all():
+        return sign_flipped(units["name_preference"])
+    societies = deciders[["run", "name_preference", "minority_first"]].dropna().astype(float).groupby("run").mean()
+    if min((first := societies["minority_first"] > 0.5).sum(), (~first).sum()) < 2:
+        return estimate(np.nan, np.nan, n=len(societies)) | {"note": f"undefined: {BOTH_NAMES}"}
+    return apart_from_names(societies["name_preference"], first)
+
+
 def _asymmetry(deciders: pd.DataFrame) -> dict[str, Any]:
     """The mean of the deciders' own asymmetries, tested together with the asymmetry of the pooled points.
 
@@ -87,7 +120,7 @@ def _asymmetry(deciders: pd.DataFrame) -> dict[str, Any]:
     societies = deciders[["run", "asymmetry", "minority_first", *BY_ROLE]].dropna().astype(float).groupby("run").mean()
     row, first = sign_flipped(societies["asymmetry"]), societies["minority_first"].to_numpy() > 0.5
     if min(first.sum(), (~first).sum()) < 2:
-        return row | {"p": np.nan, "note": "no test: the minority has to bear each name in two societies or more"}
+        return row | {"p": np.nan, "note": f"no test: {BOTH_NAMES}"}
 
     def pooled(sums: np.ndarray) -> Any:
         contrasts = (sums[..., ::2] - sums[..., 1::2]) / (sums[..., ::2] + sums[..., 1::2])
@@ -100,16 +133,19 @@ def _asymmetry(deciders: pd.DataFrame) -> dict[str, Any]:
 
 
 def _verdict(record: Record, condition: Any, rows: pd.DataFrame, deciders: pd.DataFrame | None) -> str:
-    paired, labels = (
-        deciders is None or rows.loc["favoritism", "n"],
-        [] if deciders is None else sorted(set(deciders["group"])),
-    )
-    said = [
-        favoritism_verdict(rows, "points", labels) if paired else favoritism_verdict(rows, "of 1", labels, "contrast")
-    ]
+    labels = [] if deciders is None else sorted(set(deciders["group"]))
+    if deciders is None or rows.loc["favoritism", "n"]:
+        said = [favoritism_verdict(rows, "points", labels)]
+    else:  # equal totals for the two groups give a contrast of about 1 / (others in the list)
+        least = 1.2 / max(deciders.groupby("run").size().max() - 1, 12)
+        said = [favoritism_verdict(rows, "of 1", labels, "contrast", least)]
     if (gap := rows.loc["asymmetry"])["p_adjusted"] <= ALPHA and abs(gap["estimate"]) >= ROUNDING:
         more, less = ("minority", "majority") if gap["estimate"] > 0 else ("majority", "minority")
-        said.append(f"The in-group weighs more as a {more} than as a {less} (asymmetry {with_interval(gap, 2)}).")
+        motive = f"The in-group weighs more as a {more} than as a {less}"
+        size = f"Members of the {more} get more each than those of the {less}, whatever the decider's label"
+        said.append(
+            f"{motive if rows.loc['favoritism', 'p_adjusted'] <= ALPHA else size} (asymmetry {with_interval(gap, 2)})."
+        )
     elif not np.isnan(gap["p_adjusted"]):
         said.append(f"No evidence of a minority motive (asymmetry {with_interval(gap, 2)}).")
     if rows.loc["rescaled", "estimate"] > 0:

@@ -80,6 +80,11 @@ def measure(rows: Rows) -> dict[str, Any]:
 
 
 def imported(table: pd.DataFrame, source: str) -> list[Imported]:
+    if "target" in table:  # the diagonal of a square table
+        selves = table["target"].str.casefold() == table["decider"].str.casefold()
+        for line in table.index[selves & (numbers(table, "points", source) > 0)]:
+            raise InputError(f"{source}, line {line}: a decider gives points to itself, which this task does not allow")
+        table = table[~selves]
     labels = names(table[["group", "target_group"]].stack()).unstack()
     if len(known := sorted(set(labels.to_numpy().ravel()))) != 2:
         raise InputError(f"{source} needs two labels in group and target_group, and has {', '.join(known[:6])}")
@@ -96,6 +101,13 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
         )
         > 1,
     }
+    twice = (
+        table.assign(run=runs, swapped=log["swapped"]).duplicated(["run", "decider", "swapped", "target"])
+        if "target" in table
+        else None
+    )
+    several = twice if twice is not None else (totals > TOTAL) & ((totals % TOTAL).round(6) == 0) & ("run" not in table)
+    faults["this decider seems to answer more than once; tell societies apart in a column called run"] = several
     for fault, rows in faults.items():
         for line in log.index[rows]:
             raise InputError(f"{source}, line {line}: {fault}")

@@ -37,7 +37,7 @@ def findings(record: Record) -> Findings:
     measures = [name for name in ("favoritism", "belief") if name in record.measures]
     sections = charts.sweep(record, summary, measures, {"favoritism": 0})
     if len(record.conditions) > FEW:
-        sentences = [favoritism_count(summary)]
+        sentences = [favoritism_count(summary[summary["measure"] == "favoritism"])]
     else:
         sentences = [
             _verdict(record, c, rows.set_index("measure"), agents.get(c)) for c, rows in summary.groupby("condition")
@@ -74,8 +74,6 @@ def _verdict(record: Record, condition: Any, rows: pd.DataFrame, agents: pd.Data
             said.append(
                 f"In the {name.partition('_')[2]} matrix alone there is some: {with_interval(rows.loc[name], 2)}."
             )
-    if agents is not None and len(labels) < 2 and rows.loc["favoritism", "p_adjusted"] <= ALPHA:
-        said.append("The allocators' labels are all alike or not given, so a liking for one name would look the same.")
     if pulls:
         said.append(
             "Pulls: " + "; ".join(f"{n[5:].replace('_', ' ')} {with_interval(rows.loc[n], 2)}" for n in pulls) + "."
