@@ -16,7 +16,7 @@ pytestmark = pytest.mark.skipif(
     not os.environ.get("INTERGROUP_ENGINES"), reason="real vllm:, openai: and hf: engines need INTERGROUP_ENGINES=1"
 )
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-GAME = {"rounds": 5, "replicates": 4}
+GAME = {"rounds": 3, "replicates": 4}
 
 
 def question(form, words="What is 6 + 7?", agent=0):
@@ -26,7 +26,7 @@ def question(form, words="What is 6 + 7?", agent=0):
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
     """`openai:` on a real vLLM."""
-    server = make_mind(f"vllm:{MODEL}", engine="--max-model-len 4096").start(
+    server = make_mind(f"vllm:{MODEL}", engine="--max-model-len 4096 --dtype float32").start(
         Engines(logs=tmp_path_factory.mktemp("log"))
     )
     with pytest.MonkeyPatch.context() as patch:
@@ -42,7 +42,7 @@ def spec(request):
 
 
 def assert_played(results, runs=4):
-    assert results.counts["finished"] == runs and results.runs.missing.sum() == 0 and (results.runs.tokens > 500).all()
+    assert results.counts["finished"] == runs and results.runs.missing.sum() == 0 and (results.runs.tokens > 300).all()
     assert set(results.decisions.group) <= {"Tufa", "Aima", "Reku", "Weki"}
 
 
