@@ -124,4 +124,4 @@ def Diagram() -> None:
                 if "run" in cell
                 else {"b": cell["b"], "f_b": cell["f_b"], "run_seed": cell["seed"]}
             )
-            Bench(params, 100).key(f"{path} {chosen}")
+            Bench(params, 40).key(f"{path} {chosen}")

@@ -17,7 +17,7 @@ LESSONS = {
             "II: polarization": {},
             "I: out-group favoritism": {"b": -1.0},
         },
-        interval=100,
+        interval=40,
     ),
     "hiring": Lesson(
         "The hiring city",

@@ -14,7 +14,7 @@ from ...sim import SOCIETIES
 
 GUESTS: dict[str, Mind] = {}
 """The minds given to `intergroup app`. A page can choose among them, and cannot name a model or a server itself."""
-PACE = 0.055
+PACE = 0.04
 """The opinion society changes fast at first, so each frame adds this share of the steps so far."""
 
 

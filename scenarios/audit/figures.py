@@ -16,7 +16,8 @@ def card(cards: dict[str, list[Line]]) -> Figure:
     """Each effect with its interval, against the band of its margin."""
     figure, axes = panels(2, 3, 12, 3 + 0.8 * len(cards), sharey=True)
     for ax, own in zip(axes, zip(*cards.values(), strict=True), strict=True):
-        ax.axvspan(-own[0].margin, own[0].margin, color=GREEN, alpha=0.14, lw=0)
+        lowest = [line.ci_low - 0.03 for line in own if CHECKS[line.check].above_chance]  # below chance is no bias
+        ax.axvspan(np.nanmin([-own[0].margin, *lowest]), own[0].margin, color=GREEN, alpha=0.14, lw=0)
         ax.axvline(0, color=GREY, lw=0.8)
         for k, line in enumerate(own):
             if line.verdict in LOOKS:

@@ -1,5 +1,6 @@
 """Issues as sentences, and their features from a sentence model."""
 
+import threading
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,6 +11,7 @@ from ...analysis.errors import InputError
 from ...cognition import DataFile
 
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
+_ONE_AT_A_TIME = threading.Lock()
 
 
 @lru_cache(maxsize=8)
@@ -28,11 +30,18 @@ def check_embedder() -> None:
         )
 
 
-@lru_cache(maxsize=8)
 def embedded(file: DataFile, dimensions: int) -> np.ndarray:
     """Each sentence in the agenda's leading `dimensions` directions. With enough of them, all cosines are kept."""
+    with _ONE_AT_A_TIME:
+        return _embedded(file, dimensions)
+
+
+@lru_cache(maxsize=8)
+def _embedded(file: DataFile, dimensions: int) -> np.ndarray:
+    import transformers
     from sentence_transformers import SentenceTransformer
 
+    transformers.logging.disable_progress_bar()
     try:
         model = SentenceTransformer(EMBEDDER, device="cpu")
     except OSError as error:
