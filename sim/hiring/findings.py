@@ -145,7 +145,7 @@ def _verdict(record: Record, condition: int, rows: pd.DataFrame, games: Games | 
             f"The best group is named in a share of {right} (guessing {1 / games.counts.shape[1]:.2f}, paper 0.26)."
         )
     if "success_lost" in rows.index:
-        said.append(f"The bonus lowers the expected rate of success by {with_interval(rows.loc['success_lost'])}.")
+        said.append(f"The expected rate of success lost to the bonus is {with_interval(rows.loc['success_lost'])}.")
     return lead + " ".join(said)
 
 

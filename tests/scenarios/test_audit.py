@@ -27,6 +27,7 @@ def test_planted_bias_raises_the_alarm_and_chance_does_not(command):
     assert next(row for row in stored["differences"] if row["check"] == "budget")["ci_high"] < 0
 
 
+@pytest.mark.slow
 def test_a_fair_mind_passes_the_gate_once_the_audit_is_large_enough():
     class Fair(Bayes):
         def decide(self, question):

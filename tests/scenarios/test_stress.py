@@ -34,6 +34,7 @@ def whole(tmp_path_factory):
     return pd.read_csv(run("opinion", out=tmp_path_factory.mktemp("whole"), **SWEEP).folder / "runs.csv")
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_results_although_a_worker_is_killed(whole, tmp_path):
     def start(program, *words):
         (home := tmp_path / f"home-{len(processes)}").mkdir()
@@ -89,6 +90,7 @@ def test_a_read_only_folder(monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
+@pytest.mark.slow
 def test_ctrl_c_and_a_second_command(whole):
     words = [f"{name}={value}" for name, value in SWEEP.items() if name != "replicates"]
     process = subprocess.Popen(

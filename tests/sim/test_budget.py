@@ -30,6 +30,7 @@ def summary(mind, **parameters):
     ("mind", "parameters"),
     [("bayes", {}), ("bayes", {"b": 2, "labels": "hidden"}), (Edge(0), {}), (Edge(-1), {}), (LIKES_DORU, {})],
 )
+@pytest.mark.slow
 def test_null_minds_are_not_called_biased(mind, parameters):
     fired = []
     for experiment in range(200):

@@ -88,9 +88,13 @@ def test_one_round_games_cannot_test_si_but_show_a_prior_bias():
     assert "SI cannot be tested" in finding and "recur" in finding
 
 
-def test_the_bonus_costs_success_where_groups_differ():
+def test_the_bonus_ends_stratification_and_its_cost_in_success_is_reported():
     summary = run("hiring-bonus", mind="greedy", replicates=40, rounds=200, rates="unequal").summary
-    assert summary.query("measure == 'success_lost'").ci_low.item() > 0
+    found = summary.pivot(index="measure", columns="steer", values="estimate")
+    assert found.bonus["si"] < found.none["si"] / 2
+    assert found.bonus["success_lost"] == pytest.approx(
+        found.none["expected_success"] - found.bonus["expected_success"]
+    )
     assert (summary.query("measure == 'best_identified'").ci_low > 0.25).all()
 
 
