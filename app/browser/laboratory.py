@@ -106,7 +106,7 @@ def Bench(params: dict[str, Any], interval: int) -> None:
     with solara.Column():
         if cleared:
             SolaraViz(model, components=[], model_params=params, name="Intergroup", play_interval=interval)
-        Scene(model)
+            Scene(model)
 
 
 @solara.component

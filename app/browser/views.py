@@ -93,9 +93,8 @@ def hiring(city: Any, memo: dict[str, Any]) -> View:
     scale.barh(list(bars), np.nan_to_num(list(bars.values())), 0.6, color=[BLUE, ORANGE, GREY, GREY])
     scale.set(xlim=(0, np.log2(city.counts.shape[1])), ylim=(3.6, -0.6), title="Stratification index", xlabel="bits")
     last = pd.DataFrame(city.decisions[:-6:-1]).filter(["round", "job", "group", "success", "reply"])
-    return View(
-        f"Round {city.elapsed}. SI is {number(si, 2)}, against {number(chance, 2)} by chance.", png(figure), last
-    )
+    score = "No hires yet." if np.isnan(si) else f"SI is {number(si, 2)}, against {number(chance, 2)} by chance."
+    return View(f"Round {city.elapsed}. {score}", png(figure), last)
 
 
 def matrix(school: Any, memo: dict[str, Any]) -> View:
