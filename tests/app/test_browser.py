@@ -69,6 +69,12 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def preset(page, name, settings):
+    press(page, name)
+    expect(page.get_by_text(settings, exact=True)).to_be_visible()
+    page.wait_for_timeout(2500)  # the controls are replaced a moment after the scene, and look the same
+
+
 def select(page, label, value):
     page.locator(".v-select", has=page.get_by_text(label, exact=True)).click()
     page.get_by_role("option", name=value, exact=True).click()
@@ -107,8 +113,7 @@ def test_a_society_steps_plays_resets_and_takes_a_new_parameter(path, unit, labe
 def test_a_preset_plays_to_its_phase(visit):
     page = visit("")
     page.get_by_role("heading", name="Opinion and trust").click()
-    press(page, "I: out-group favoritism")
-    expect(page.get_by_text("b = -1")).to_be_visible()
+    preset(page, "I: out-group favoritism", "b = -1, seed = 1")
     press(page, "Step")
     status(page).to_contain_text("Step 1.")
     press(page, "Reset")
@@ -151,8 +156,7 @@ def test_a_models_markup_is_shown_as_text_and_its_belief_is_drawn(visit, model):
     markup = "<img src=x onerror=alert(1)> {{ 6 * 7 }}"
     model.then = lambda body: completion(markup) if "a note" in body["messages"][-1]["content"] else any_valid(body)
     page = visit("allocation")
-    press(page, "None")
-    expect(page.get_by_text("b = 1")).to_be_hidden()
+    preset(page, "None", "seed = 1")
     for label, value in [
         ("mind", "guest"),
         ("counterpart", "humans"),
