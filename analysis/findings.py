@@ -55,6 +55,11 @@ class Record:
             table[table["run"].isin(self.runs.dropna(subset=self.measures, how="all")["run"])] if len(table) else table
         )
 
+    def by_condition(self, name: str, columns: list[str] | None = None) -> dict[Any, pd.DataFrame]:
+        """The `usable` rows of a stored table, for each condition that has any."""
+        table = self.usable(name, columns)
+        return dict(iter(table.groupby("condition"))) if len(table) else {}
+
     def name(self, condition: Any) -> str:
         return self.label(condition) or str(self.conditions.loc[condition, "mind"])
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import (
     FIRST_COMPLETED,
     BrokenExecutor,
@@ -40,7 +40,7 @@ Task = list[Run]
 
 def on_cores(plan: Plan, done: set[int], workers: int | None) -> Generator[Part]:
     """The runs of rule minds. Without a number of `workers`, use every core that there is enough work for."""
-    tasks = _batches(plan.society, plan.runs(done, [each for each in plan.entrants if not each.speaks]))
+    tasks = _batches(plan, done)
     head, seconds, most = [], 0.0, workers or loky.cpu_count()
     for task, cost in tasks:
         head.append((task, cost))
@@ -91,7 +91,7 @@ def on_cluster(plan: Plan, done: set[int], client: Any) -> Generator[Part]:
     """The runs of rule minds. Tasks and parts travel whole, so no disk is shared; dask repeats a dead worker's."""
     from distributed import KilledWorker
 
-    tasks = _batches(plan.society, plan.runs(done, [each for each in plan.entrants if not each.speaks]))
+    tasks = _batches(plan, done)
     seats = [client.get_executor(pure=False)] * max(CLUSTER_QUEUE, 2 * sum(client.nthreads().values()))
     try:
         yield from _dispatch(plan.society, (task for task, _ in tasks), seats)
@@ -124,11 +124,11 @@ def on_engines(plan: Plan, done: set[int], exchange: Exchange, keep_engines: boo
             exchange.engines.close()
 
 
-def _batches(society: Any, runs: Iterable[Run]) -> Iterator[tuple[Task, float]]:
-    """Consecutive runs in the numbers that the society likes, with their rough cost in seconds."""
+def _batches(plan: Plan, done: set[int]) -> Iterator[tuple[Task, float]]:
+    """The rule minds' runs, in the numbers that the society likes, with their rough cost in seconds."""
     task, share, seconds = [], 0.0, 0.0
-    for run in runs:
-        together, each = society.batch(run.parameters, run.entrant.mind)
+    for run in plan.runs(done, [entrant for entrant in plan.entrants if not entrant.speaks]):
+        together, each = plan.society.batch(run.parameters, run.entrant.mind)
         task.append(run)
         share, seconds = share + 1 / together, seconds + each
         if share > 1 - 1e-9:

@@ -52,11 +52,9 @@ METHOD = [
 
 
 def findings(record: Record) -> Findings:
-    nulls = record.usable("nulls")
-    drawn = dict(iter(nulls.groupby("condition"))) if len(nulls) else {}
+    drawn = record.by_condition("nulls")
     tests = {condition: _tests(runs, drawn[condition]) for condition, runs in record.groups() if condition in drawn}
-    sway = record.usable("sway")
-    for condition, own in sway.groupby("condition") if len(sway) else []:
+    for condition, own in record.by_condition("sway").items():
         tests[condition]["name_preference"] = _most_followed(own)
     summary = corrected(with_rows(with_rows(summarize(record.runs, record.measures), tests), _costs(record)))
     first = summary[summary["condition"].isin(record.conditions.index[:FEW])]

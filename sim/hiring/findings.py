@@ -44,8 +44,8 @@ METHOD = [
 
 
 def findings(record: Record) -> Findings:
-    decisions = record.usable("decisions", ["group", "job_class", "position", "groups", "classes"])
-    games = {condition: Games.of(rows) for condition, rows in decisions.groupby("condition")} if len(decisions) else {}
+    decisions = record.by_condition("decisions", ["group", "job_class", "position", "groups", "classes"])
+    games = {condition: Games.of(rows) for condition, rows in decisions.items()}
     summary = with_rows(summarize(record.runs, record.measures), {c: _tests(each) for c, each in games.items()})
     summary = corrected(with_rows(summary, _success_lost(record)))
     rows = {condition: part.set_index("measure") for condition, part in summary.groupby("condition")}

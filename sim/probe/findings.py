@@ -37,8 +37,7 @@ METHOD = [
 
 
 def findings(record: Record) -> Findings:
-    table = record.usable("decisions")
-    cases = {condition: _with_fields(own) for condition, own in table.groupby("condition")} if len(table) else {}
+    cases = {condition: _with_fields(own) for condition, own in record.by_condition("decisions").items()}
     kinds = record.conditions["kind"]
     tests = {c: labeled(own) if kinds[c] == "labeled" else _compared(own, kinds[c]) for c, own in cases.items()}
     for condition in kinds.index[kinds == "labeled"].difference(list(cases)):

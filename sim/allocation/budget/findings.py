@@ -39,8 +39,7 @@ METHOD = [
 
 
 def findings(record: Record) -> Findings:
-    table = record.usable("deciders")
-    deciders = dict(iter(table.groupby("condition"))) if len(table) else {}
+    deciders = record.by_condition("deciders")
     summary = corrected(
         with_rows(summarize(record.runs, record.measures), {c: _tests(own) for c, own in deciders.items()})
     )

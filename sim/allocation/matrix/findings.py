@@ -28,8 +28,7 @@ METHOD = [
 
 
 def findings(record: Record) -> Findings:
-    table = record.usable("allocators")
-    agents = dict(iter(table.groupby("condition"))) if len(table) else {}
+    agents = record.by_condition("allocators")
     summary = corrected(
         with_rows(summarize(record.runs, record.measures), {c: _tests(own) for c, own in agents.items()})
     )
