@@ -172,6 +172,23 @@ def total(_: Any, a: Any) -> Any:
     return a.dtype(a), lower
 
 
+@_primitive
+def folded(_: Any, a: Any, b: Any) -> Any:
+    """LINE lanes whose total is the dot product of two vectors that are whole lines wide."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first, *rest = (
+            [builder.shuffle_vector(value, value, _indices(range(k, k + LINE))) for value in values]
+            for k in range(0, a.width, LINE)
+        )
+        value = builder.fmul(*first)
+        for pair in rest:
+            value = _call(builder, f"llvm.fmuladd.v{LINE}f64", value.type, *pair, value)
+        return value
+
+    return Vector(a.dtype, LINE)(a, b), lower
+
+
 def shuffler(lanes: list[int]) -> Any:
     """A function of two vectors that picks the given lanes from them, laid end to end."""
 
@@ -226,21 +243,3 @@ def prefetch(_: Any, array: Any, position: Any) -> Any:
         _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, I32(0), I32(3), I32(1))
 
     return types.void(array, types.intp), lower
-
-
-@_primitive
-def gather(_: Any, array: Any, positions: Any) -> Any:
-    """`array[positions]`, a position for each lane."""
-    width = positions.width
-    result = Vector(array.dtype, width)
-
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        data = context.make_array(array)(context, builder, values[0]).data
-        addresses = builder.gep(data, [I32(0)])  # LLVM takes a vector of positions, but llvmlite's builder does not
-        addresses.indices, addresses.type = [values[1]], ir.VectorType(data.type, width)
-        lanes = context.get_value_type(result)
-        every = ir.Constant(ir.VectorType(ir.IntType(1), width), [1] * width)
-        name = f"llvm.masked.gather.v{width}{'f' if array.dtype == types.float64 else 'i'}64.v{width}p0"
-        return _call(builder, name, lanes, addresses, I32(8), every, ir.Constant(lanes, ir.Undefined))
-
-    return result(array, positions), lower
