@@ -23,7 +23,7 @@ STRIP = 16
 SQUARE = LINE * LINE
 STANCE, DOUBT, CLAIM = (k * SQUARE for k in range(3))
 PREJUDICE, DISTRUST, VARIANCE, OVER_GAMMA, OVER_LAMBDA, PULL, SHRINK, DESK = (3 * SQUARE + k * LINE for k in range(8))
-"""Places on a desk, which serves LINE interactions. The first three are dot products, each still a line to be summed."""
+"""Places on a desk, which serves LINE interactions. The first three are dot products, each a line yet to sum."""
 
 _evens, _odds = (shuffler([2 * lane + k for lane in range(LINE)]) for k in range(2))
 

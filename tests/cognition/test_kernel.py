@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from copy import deepcopy
 
 import numpy as np
@@ -75,3 +77,14 @@ def test_every_pair_and_issue_is_equally_likely():
     counts = np.unique((receivers * 6 + emitters) * 5 + issues, return_counts=True)[1]
     assert (receivers != emitters).all() and len(counts) == 150
     assert chisquare(counts).pvalue > 0.01
+
+
+def test_another_process_finds_the_kernels_compiled():
+    kernel.advance([population(issues=5), population(issues=100)], 1)
+    again = """
+from intergroup.cognition.kernel import deferred, lockstep
+from intergroup.sim import OpinionSociety
+OpinionSociety(issues=5).step(), OpinionSociety(issues=100).step()
+print([len(each.stats.cache_hits) for each in (lockstep._kernel(5, 0), deferred._kernel(30, 0))])
+"""
+    assert subprocess.run([sys.executable, "-c", again], capture_output=True, text=True).stdout == "[1, 1]\n"
