@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, ndtri, stdtr, stdtrit
 
+Cells = Mapping[Any, Mapping[str, Mapping[str, Any]]]
+"""Cells of a summary, by condition, measure and column."""
 ALPHA = 0.05
 LARGE = 100_000
 """Rows from which a summary holds its text as categories, to save memory."""
@@ -139,8 +141,8 @@ def summarize(runs: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:
     )
 
 
-def with_rows(summary: pd.DataFrame, cells: Mapping[Any, Mapping[str, Mapping[str, Any]]]) -> pd.DataFrame:
-    """`summary` with more `cells`, given by condition and measure, in its rows or in new ones."""
+def with_rows(summary: pd.DataFrame, cells: Cells) -> pd.DataFrame:
+    """`summary` with more `cells`, in its rows or in new ones."""
     rows = {(row["condition"], row["measure"]): row for row in summary.to_dict("records")}
     for condition, measures in cells.items():
         for measure, values in measures.items():

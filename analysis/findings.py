@@ -2,14 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from .estimates import Cells, corrected, summarize, with_rows
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+FEW = 12
+"""A report treats up to so many conditions one by one."""
 
 
 @dataclass
@@ -22,8 +27,8 @@ class Record:
     """The parameters that differ between conditions."""
     measures: list[str] = field(default_factory=list)
     """The columns of `runs` that were measured."""
-    table: Callable[..., pd.DataFrame] = lambda name, columns=None: pd.DataFrame()
-    """A stored table by name, such as `decisions`, or some `columns` of it. Its rows carry `run` and `condition`."""
+    table: Callable[..., pd.DataFrame] = lambda name, columns=None, runs=None: pd.DataFrame()
+    """A stored table by name, such as `decisions`, or some `columns` or `runs` of it. Rows carry their `condition`."""
     state: Callable[[int], dict[str, np.ndarray]] = lambda run: {}
     """The arrays that a run kept."""
     options: Any = None
@@ -59,6 +64,14 @@ class Record:
         """The `usable` rows of a stored table, for each condition that has any."""
         table = self.usable(name, columns)
         return dict(iter(table.groupby("condition"))) if len(table) else {}
+
+    def summary(self, *tests: Cells) -> pd.DataFrame:
+        """Every measure's mean and interval, with a society's own `tests` laid over them, corrected over conditions."""
+        return corrected(reduce(with_rows, tests, summarize(self.runs, self.measures)))
+
+    def first(self, summary: pd.DataFrame, count: int = FEW) -> pd.DataFrame:
+        """The rows of the first few conditions."""
+        return summary[summary["condition"].isin(self.conditions.index[:count])]
 
     def name(self, condition: Any) -> str:
         return self.label(condition) or str(self.conditions.loc[condition, "mind"])

@@ -56,17 +56,16 @@ def class_alignment(values: np.ndarray, meets: np.ndarray, deals: np.ndarray) ->
     return ((values.sum() + signed) / within - (values.sum() - signed) / between) / 2
 
 
-def class_gap(trust: np.ndarray, hears: np.ndarray, deals: np.ndarray) -> np.ndarray:
-    """Half the mean trust that class +1 gives less half that which class -1 gives, for each row of `deals`.
+def class_gaps(trust: np.ndarray, hears: np.ndarray, deals: np.ndarray) -> np.ndarray:
+    """Half the gap between classes +1 and -1 in the mean trust given, and in that received, for each row of `deals`.
 
     Each class's mean weighs its two audiences alike, so favoritism in classes of unequal size does not count as a gap.
-    On the transposed matrices it compares the trust that the classes receive.
     """
-    plus, means = (deals + 1) / 2, []
+    plus, sums = (deals + 1) / 2, []
     for matrix in (trust * hears, hears):
         rows, columns, corner = plus @ matrix.sum(1), plus @ matrix.sum(0), np.einsum("ki,ki->k", plus @ matrix, plus)
-        means.append(np.array([corner, rows - corner, columns - corner, matrix.sum() - rows - columns + corner]))
-    return np.array([1, 1, -1, -1]) @ (means[0] / np.where(means[1] > 0, means[1], np.nan)) / 4
+        sums.append(np.array([corner, rows - corner, columns - corner, matrix.sum() - rows - columns + corner]))
+    return np.array([[1, 1, -1, -1], [1, -1, 1, -1]]) @ (sums[0] / np.where(sums[1] > 0, sums[1], np.nan)) / 4
 
 
 def tested(values: np.ndarray) -> tuple[float, float]:

@@ -1,5 +1,6 @@
 """Estimates over independent units whose p comes from re-randomizing, so that it exists even without variance."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,21 @@ from .estimates import difference, mean_of, permutation_p
 DRAWS = 1999
 
 
+def _null(values: np.ndarray, draw: Callable[[np.random.Generator, tuple[int, int]], np.ndarray]) -> np.ndarray:
+    """The sizes of DRAWS weighted sums of `values`, with the weights drawn a few million at a time."""
+    rng, rows = np.random.default_rng(0), max(1, 2_000_000 // len(values))
+    blocks = (draw(rng, (min(rows, DRAWS - start), len(values))) @ values for start in range(0, DRAWS, rows))
+    return np.abs(np.concatenate(list(blocks)))
+
+
 def sign_flipped(values: Any) -> dict[str, Any]:
     """The mean of `values` with its t interval, and the two-sided p from flipping their signs at random."""
     values = np.asarray(values, float)
     values = values[~np.isnan(values)]
     if len(values) < 2 or not np.abs(values).max() > 1e-12:
         return mean_of(values)
-    signs = np.random.default_rng(0).choice([-1.0, 1.0], (DRAWS, len(values)))
-    return mean_of(values) | {"p": permutation_p(abs(values.mean()), np.abs(signs @ values) / len(values))}
+    null = _null(values, lambda rng, shape: rng.choice([-1.0, 1.0], shape))
+    return mean_of(values) | {"p": permutation_p(abs(values.mean()), null / len(values))}
 
 
 def half_gap(values: Any, side: Any) -> dict[str, Any]:
@@ -30,8 +38,8 @@ def half_gap(values: Any, side: Any) -> dict[str, Any]:
     if side.all() or not side.any() or not np.ptp(values) > 1e-12:
         return row
     weights = np.where(side, 1 / side.sum(), -1 / (~side).sum())
-    dealt = np.random.default_rng(0).permuted(np.broadcast_to(weights, (DRAWS, len(values))), axis=1)
-    return row | {"p": permutation_p(abs(weights @ values), np.abs(dealt @ values))}
+    null = _null(values, lambda rng, shape: rng.permuted(np.broadcast_to(weights, shape), axis=1))
+    return row | {"p": permutation_p(abs(weights @ values), null)}
 
 
 def apart_from_names(favoritism: Any, first_label: Any) -> dict[str, Any]:

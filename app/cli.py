@@ -1,5 +1,7 @@
 """The `intergroup` command. Heavy libraries load only inside the command that needs them."""
 
+import atexit
+import gc
 import os
 import re
 import sys
@@ -203,6 +205,8 @@ def browser(
 
 def main() -> None:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own pool keeps what it has freed
+    gc.set_threshold(50_000)  # the default of 700 objects spends a fifth of the imports' time in the collector
+    atexit.register(gc.freeze)  # and its last pass takes as long as a small study
     app(prog_name="intergroup")
 
 

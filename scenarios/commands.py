@@ -95,7 +95,7 @@ def carry_out(
         for line in plan.outline:
             progress.say(line)
         folder.note(identity=plan.identity, study=plan.resolved(), seed=plan.study.settings.seed, status="running")
-        done = folder.finished()
+        done = folder.parts().finished
         progress.start(plan.total, sum(number < plan.total for number in done))
         with (
             _accounted(plan, folder, source, budget) as exchange,

@@ -4,23 +4,17 @@ import json
 import os
 import re
 import uuid
-import zipfile
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from filelock import FileLock, Timeout
 
 from ..analysis.errors import InputError, Stopped
-from . import parts
 from .parts import Part
+from .stored import Parts
 
 FORMAT = 1
 PACKAGES = ("intergroup", "mesa", "numba", "numpy", "scipy")
@@ -52,13 +46,6 @@ class Folder:
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
         self.manifest: dict[str, Any] = {}
-        self.damaged: list[str] = []
-        """Parts that cannot be read. Their runs count as not done."""
-        self._seen: set[Path] = set()
-        self._runs: list[pa.Table] = []
-        self._merged = 0
-        self._finished: set[int] = set()
-        self._holders: dict[str, list[tuple[Path, list[int]]]] = defaultdict(list)
 
     @property
     def journal(self) -> Path:
@@ -124,66 +111,6 @@ class Folder:
         with replacing(self.path / "parts" / f"{part.runs[0]:07d}-{uuid.uuid4().hex[:8]}.zip") as draft:
             draft.write_bytes(part.content)
 
-    def _scan(self) -> None:
-        for path in sorted(set((self.path / "parts").glob("[0-9]*.zip")) - self._seen):
-            self._seen.add(path)
-            try:
-                with zipfile.ZipFile(path) as archive:
-                    if archive.testzip():
-                        raise zipfile.BadZipFile
-                    runs, members = parts.read_table(archive, "runs"), archive.namelist()
-            except (zipfile.BadZipFile, OSError, KeyError, ValueError, NotImplementedError, EOFError, RuntimeError):
-                self.damaged.append(path.name)
-                continue
-            rows = runs.select([name for name in ("run", "error") if name in runs.column_names]).to_pylist()
-            new = [row["run"] for row in rows if not row.get("error") and row["run"] not in self._finished]
-            self._finished.update(new)
-            self._runs.append(runs)
-            if len(self._runs) - self._merged == 64:  # many small tables take far more room than one
-                self._runs[-64:] = [parts.joined(self._runs[-64:]).combine_chunks()]
-                self._merged += 1
-            for member in (member for member in members if member != "runs.parquet"):
-                self._holders[member].append((path, new))
-
-    def finished(self) -> set[int]:
-        self._scan()
-        return self._finished
-
-    def runs(self) -> pd.DataFrame:
-        """A row for each stored run. A run that failed and later finished appears as finished.
-
-        The rows are handed over and not kept, since a large sweep has no room for two copies: call it once.
-        """
-        self._scan()
-        if not self._runs:
-            return pd.DataFrame({"run": []})
-        stored = parts.joined(self._runs)
-        self._runs = []
-        numbers = stored["run"].to_numpy()
-        failed = stored["error"].is_valid().to_numpy() if "error" in stored.column_names else np.zeros(len(numbers))
-        order = np.lexsort((failed, numbers))
-        chosen = order[np.unique(numbers[order], return_index=True)[1]]
-        columns = {}
-        for name in stored.column_names:
-            if name != "error" or failed[chosen].any():
-                columns[name] = stored[name].take(chosen).to_pandas()
-            stored = stored.drop_columns(name)
-        return pd.DataFrame(columns, copy=False)
-
-    def pieces(self, name: str) -> Iterator[pa.Table]:
-        """A stored table, part by part."""
-        for path, runs in self._holders[f"{name}.parquet"]:
-            with zipfile.ZipFile(path) as archive:
-                yield parts.read_table(archive, name).filter(pc.field("run").isin(pa.array(runs, pa.int64())))
-
-    def table(self, name: str, columns: list[str] | None = None) -> pd.DataFrame:
-        pieces = [
-            piece.select([c for c in piece.column_names if not columns or c in columns]) for piece in self.pieces(name)
-        ]
-        return parts.joined(pieces).sort_by("run").to_pandas() if pieces else pd.DataFrame()
-
-    def state(self, run: int) -> dict[str, np.ndarray]:
-        for path, _ in self._holders.get(f"states/{run}.npz", []):
-            with zipfile.ZipFile(path) as archive:
-                return parts.read_state(archive, run)
-        return {}
+    def parts(self) -> Parts:
+        """What is stored as of now."""
+        return Parts(self.path / "parts")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from importlib import import_module
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ import pyarrow as pa
 from ..analysis.errors import InputError, unknown
 from ..analysis.tables import read_table, read_text
 from ..sim import SOCIETIES
+from ..sim.log import trusted
 from .folder import Folder, default_path
 from .identity import digest
 from .parts import Outcome, pack
@@ -29,15 +31,16 @@ def analyze(kind: str, tables: Any, *, out: str | Path | None = None, figures: s
         raise unknown("kind of table", kind, KINDS)
     society, formats = SOCIETIES.load(KINDS[kind.lower()]), figure_formats(figures)
     texts = dict(_texts(tables if isinstance(tables, list | tuple) else [tables]))
+    log = import_module(f"{society.package}.log")
     outcomes, labels = [], []
     for source, text in texts.items():
-        table = read_table(text, source, society.columns, society.may_be_blank)
+        table = read_table(text, source, log.REQUIRED, log.MAY_BE_BLANK)
         for label, rows in _conditions(table, source, several=len(texts) > 1):
-            for run in society.imported(rows, source):
+            for run in log.imported(rows, source):
                 row = {"run": len(outcomes), "condition": len(labels), "mind": label, "name": run.name}
                 row["questions"] = run.questions
-                missing = +Counter({"blank": run.missing})
-                outcomes.append(Outcome(row, run.measures, run.tables, missing=missing))
+                measures, missing = trusted(run.measures, run.missing, run.questions), +Counter({"blank": run.missing})
+                outcomes.append(Outcome(row, measures, run.tables, missing=missing))
             labels.append(label)
 
     identity = digest([society.name, society.version, list(texts.items())])
@@ -47,7 +50,7 @@ def analyze(kind: str, tables: Any, *, out: str | Path | None = None, figures: s
         study |= {"society": society.name, "society_version": society.version, "conditions": len(labels)}
         study |= {"runs": len(outcomes), "minds": {}, "parameters": {}, "varied": [], "analysis": {}}
         folder.note(identity=identity, study=study, seed=None)
-        if len(folder.finished()) < len(outcomes):
+        if len(folder.parts().finished) < len(outcomes):
             folder.add(pack(outcomes))
         return derive(folder, society, formats)
 

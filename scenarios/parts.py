@@ -76,15 +76,3 @@ def pack(outcomes: Sequence[Outcome]) -> Part:
                 np.savez_compressed(arrays, allow_pickle=False, **outcome.state)
                 archive.writestr(f"states/{outcome.row['run']}.npz", arrays.getvalue())
     return Part(content.getvalue(), [outcome.row["run"] for outcome in outcomes])
-
-
-def joined(tables: Sequence[pa.Table]) -> pa.Table:
-    return pa.concat_tables(tables, promote_options="permissive")
-
-
-def read_table(archive: zipfile.ZipFile, name: str) -> pa.Table:
-    return pq.ParquetFile(pa.BufferReader(archive.read(f"{name}.parquet"))).read(use_threads=False)
-
-
-def read_state(archive: zipfile.ZipFile, run: int) -> dict[str, np.ndarray]:
-    return dict(np.load(io.BytesIO(archive.read(f"states/{run}.npz")), allow_pickle=False))

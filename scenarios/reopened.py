@@ -22,7 +22,7 @@ def _built(recipe: dict[str, Any]) -> Mind:
 def reopen(folder: str | Path, run: int = 0) -> Any:
     """Stepping it repeats the run. Language minds answer from the journal, with no engine; the folder is only read."""
     stored = Folder(folder).read()
-    study, runs = stored.manifest["study"], stored.runs()
+    study, runs = stored.manifest["study"], stored.parts().runs()
     if "seed" not in runs or not (rows := records(runs[runs["run"] == run])):
         raise InputError(f"{folder} holds no run number {run} that can be played again")
     society, mind, row = SOCIETIES.load(study["society"]), _built(study["minds"][rows[0]["mind"]]), rows[0]

@@ -8,20 +8,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.csv
-import pyarrow.parquet as pq
 
 from ..analysis.errors import unknown
 from ..analysis.estimates import LARGE
 from ..analysis.findings import Findings, Record, Section, counted
-from .folder import Folder, replacing
+from .exports import write_csv, write_parquet
+from .folder import Folder
 from .page import tally, write_report
 from .parts import MEASURE
 
 FORMATS = ("png", "pdf", "svg")
-CSV_ROWS, HEADERLESS = 20_000, pyarrow.csv.WriteOptions(include_header=False)
-FORMULA = r"^([=+\-@\t\r])"
 NOTES = ["questions", "missing", "missing_reasons", "tokens", "undefined", "error"]
 
 
@@ -69,7 +65,8 @@ def figure_formats(figures: str | Sequence[str]) -> list[str]:
 
 def derive(folder: Folder, society: Any, formats: Sequence[str]) -> Results:
     """Write the tables, figures and report of an opened folder."""
-    study, runs = folder.manifest["study"], folder.runs()
+    study, parts = folder.manifest["study"], folder.parts()
+    runs = parts.runs()
     runs = runs.rename(columns={MEASURE + name: f"{MEASURE}{name}_measured" for name in runs})  # a name used twice
     measures = [name.removeprefix(MEASURE) for name in runs if name.startswith(MEASURE)]
     runs = _arranged(runs)
@@ -80,10 +77,10 @@ def derive(folder: Folder, society: Any, formats: Sequence[str]) -> Results:
 
     options = society.Analysis.checked(study["analysis"], "analysis.")
     finished = runs.drop(failed.index) if len(failed) else runs
-    record = Record(finished, study["varied"], measures, folder.table, folder.state, options)
+    record = Record(finished, study["varied"], measures, parts.table, parts.state, options)
     empty = pd.DataFrame(columns=pd.Index(["condition", "measure", "estimate", "ci_low", "ci_high", "p", "n"]))
     findings = society.findings(record) if len(finished) else Findings(["No run finished."], empty, pd.DataFrame())
-    _add_caveats(findings, record, failed, folder.damaged)
+    _add_caveats(findings, record, failed, parts.damaged)
     runs = pd.concat([finished, failed]).sort_values("run", ignore_index=True) if len(failed) else finished
     summary = findings.summary
     if len(finished):
@@ -94,7 +91,7 @@ def derive(folder: Folder, society: Any, formats: Sequence[str]) -> Results:
             summary.insert(k, name, keys[name].array.take(places))
     write_csv(runs, folder.path / "runs.csv")
     write_csv(summary, folder.path / "summary.csv")
-    _write_decisions(folder)
+    write_parquet(parts, "decisions", folder.path / "decisions.parquet")
     status = "incomplete" if counts["finished"] < counts["planned"] else "complete"
     folder.note(status="failed" if len(failed) else status, runs=counts)
     write_report(folder, findings, counts, formats)
@@ -133,29 +130,3 @@ def _add_caveats(findings: Findings, record: Record, failed: pd.DataFrame, damag
             f"Left out as damaged: parts/{damaged[0]}{f' and {len(damaged) - 1} more' if damaged[1:] else ''}. "
             "The study's command plays again any run that is lacking."
         )
-
-
-def _is_text(column: pd.Series) -> bool:
-    return pd.api.types.infer_dtype(column.cat.categories if column.dtype == "category" else column) == "string"
-
-
-def write_csv(table: pd.DataFrame, path: Path) -> None:
-    """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
-    text = [name for name in table if _is_text(table[name])]
-    with replacing(path) as draft, draft.open("wb") as file:
-        file.write((",".join(table.columns) + "\n").encode())
-        for start in range(0, len(table), CSV_ROWS):
-            rows = table.iloc[start : start + CSV_ROWS]
-            safe = rows.assign(
-                **{name: rows[name].astype("string").str.replace(FORMULA, r"'\1", regex=True) for name in text}
-            )
-            pyarrow.csv.write_csv(pa.Table.from_pandas(safe, preserve_index=False, nthreads=1), file, HEADERLESS)
-
-
-def _write_decisions(folder: Folder) -> None:
-    """Part by part, since all the decisions of a large study may not fit in memory."""
-    if schemas := [piece.schema for piece in folder.pieces("decisions")]:
-        schema = pa.unify_schemas(schemas, promote_options="permissive")
-        with replacing(folder.path / "decisions.parquet") as draft, pq.ParquetWriter(draft, schema) as writer:
-            for piece in folder.pieces("decisions"):
-                writer.write_table(pa.concat_tables([schema.empty_table(), piece], promote_options="permissive"))

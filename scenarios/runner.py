@@ -16,6 +16,7 @@ from contextlib import ExitStack, contextmanager
 from importlib.metadata import PackageNotFoundError, version
 from importlib.util import find_spec
 from itertools import chain
+from threading import Thread
 from typing import Any
 
 import loky
@@ -115,13 +116,22 @@ def on_engines(plan: Plan, done: set[int], exchange: Exchange, keep_engines: boo
         except BaseException as error:
             exchange.halt = exchange.halt or Stopped("interrupted")
             # Replies that are on their way still reach the journal, unless the user will not wait.
-            threads.shutdown(wait=isinstance(error, Stopped | InputError))
+            if isinstance(error, Stopped | InputError):
+                _release(threads, minds, exchange)
+            else:
+                Thread(target=_release, args=(threads, minds, exchange), daemon=True).start()
             raise
-        threads.shutdown()
-        for mind in minds:
-            mind.exchange = Exchange(Journal(), Engines())
+        _release(threads, minds, exchange)
         if exchange.engines and not keep_engines:
             exchange.engines.close()
+
+
+def _release(threads: Executor, minds: Sequence[Any], exchange: Exchange) -> None:
+    """Once a study's runs have ended, its minds can be used on their own again."""
+    threads.shutdown()
+    for mind in minds:
+        if mind.exchange is exchange:
+            mind.exchange = Exchange(Journal(), Engines())
 
 
 def _batches(plan: Plan, done: set[int]) -> Iterator[tuple[Task, float]]:

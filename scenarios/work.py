@@ -1,5 +1,6 @@
 """What a worker does: play a few runs and pack what they leave."""
 
+import gc
 import os
 import signal
 import threading
@@ -67,4 +68,5 @@ def start_worker(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threadpool_limits(1)
+    gc.set_threshold(50_000)
     threading.Thread(target=watch, daemon=True).start()

@@ -23,5 +23,5 @@ SOCIETIES = Registry(
 
 def __getattr__(name: str) -> Any:
     if name in ("Member", "Society"):
-        return getattr(import_module(".society", __name__), name)
+        return getattr(import_module(f".{name.lower()}", __name__), name)
     return SOCIETIES.exported(name)

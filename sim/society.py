@@ -3,39 +3,24 @@
 import operator
 import secrets
 from collections import Counter, defaultdict
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import Any, ClassVar, NamedTuple, Protocol, Self
+from importlib import import_module
+from typing import Any, ClassVar, Protocol, Self
 
 import mesa
 import numpy as np
-import pandas as pd
 
 from ..analysis.errors import InputError
-from ..analysis.estimates import Undefined
 from ..analysis.findings import Findings, Record
 from ..cognition import Answer, Declared, Mind, Question, Team, make_mind
-from ..cognition.forms import Form, Invalid
+from ..cognition.forms import Invalid
 from ..cognition.mind import LANGUAGE
-from ..cognition.question import Messages
+from .log import Rows, trusted
 
 Round = Generator[list[Question], list[Answer], None]
 """Yields batches of questions, and is sent the answers to each."""
-
-Rows = list[dict[str, Any]]
-MAX_MISSING = 0.25
-"""With a larger share of its answers missing, a run's measures are undefined."""
-
-
-class Imported(NamedTuple):
-    """One run of a user's table."""
-
-    name: str
-    measures: dict[str, Any]
-    tables: dict[str, Rows]
-    questions: int
-    missing: int
 
 
 class Player(Protocol):
@@ -44,26 +29,6 @@ class Player(Protocol):
     def play(self, societies: Sequence[Any], traced: bool) -> None: ...
 
     def batch(self, parameters: Any, mind: Mind) -> tuple[int, float]: ...
-
-
-class Member(mesa.Agent):
-    """An agent whose decisions are made by a mind."""
-
-    model: Any
-
-    def __init__(self, model: "Society", mind: Mind | None = None) -> None:
-        super().__init__(model)
-        self.index = len(model.members)
-        self.mind = mind or model.minds[self.index % len(model.minds)]
-        self.beliefs: Any = None
-        self.asked = 0
-        model.members.append(self)
-
-    def ask(self, situation: Any, form: Form, wording: Callable[[], Messages], scoring: str = "") -> Question:
-        self.asked += 1
-        return Question(
-            situation, form, wording, self.model.run_seed, self.index, self.asked - 1, self.beliefs, scoring
-        )
 
 
 class Society(mesa.Model):
@@ -77,9 +42,8 @@ class Society(mesa.Model):
     """Raise it when a seed would give another result."""
     replicates: ClassVar[int] = 8
     situations: ClassVar[tuple[type, ...]] = ()
-    columns: ClassVar[tuple[str, ...]] = ()
-    """The columns that `intergroup analyze` needs, if it can read this society's decisions from a user's table."""
-    may_be_blank: ClassVar[tuple[str, ...]] = ()
+    package: ClassVar[str | None] = None
+    """The package whose `findings.py` writes its report. Without one, it gets means and intervals."""
     Parameters: ClassVar[type[Declared]] = Declared
     Analysis: ClassVar[type[Declared]] = Declared
     """Options that change the report and not the runs."""
@@ -238,16 +202,9 @@ class Society(mesa.Model):
         return None
 
     @classmethod
-    def imported(cls, table: pd.DataFrame, source: str) -> list[Imported]:
-        """The runs in a user's table, whose cells are text and which has the `columns`."""
-        raise NotImplementedError
-
-    @classmethod
     def findings(cls, record: Record) -> Findings:
-        """The report on a study's runs."""
-        from ..analysis.plain import plain_findings
-
-        return plain_findings(record)
+        """The report on a study's runs. Its module loads only now, since workers have no use for it."""
+        return import_module(f"{cls.package}.findings" if cls.package else "intergroup.analysis.plain").findings(record)
 
     def discard(self) -> None:
         """Let go of a finished society, which Mesa 3.3 would otherwise hold for ever in a table of agent numbers."""
@@ -257,10 +214,6 @@ class Society(mesa.Model):
 def require(mind: Mind, ability: str | None, what: str) -> None:
     if ability and not any(ability in part.abilities for part in mind.parts()):
         raise InputError(f"the mind {mind.name} would ignore {what}, which needs a mind with {ability}")
-
-
-def trusted(measures: dict[str, Any], missing: int, asked: int) -> dict[str, Any]:
-    return dict.fromkeys(measures, Undefined("too many missing answers")) if missing > MAX_MISSING * asked else measures
 
 
 def _seed(given: Any) -> int:

@@ -46,7 +46,7 @@ def computed(cancel: threading.Event) -> Iterator[pd.DataFrame]:
 
 def stored(path: str) -> pd.DataFrame:
     folder = Folder(path).read()
-    study, runs = folder.manifest["study"], folder.runs()
+    study, runs = folder.manifest["study"], folder.parts().runs()
     if study["society"] != "opinion" or len(study["varied"]) != 2 or len(study["minds"]) != 1 or not len(runs):
         raise InputError(f"{path} is not a sweep of the opinion society over two parameters with one mind")
     cells = runs.drop_duplicates("condition")

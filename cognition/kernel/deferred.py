@@ -28,10 +28,6 @@ PREJUDICE, DISTRUST, VARIANCE, OVER_GAMMA, OVER_LAMBDA, PULL, SHRINK, DESK = (3 
 _evens, _odds = (shuffler([2 * lane + k for lane in range(LINE)]) for k in range(2))
 
 
-def _width(rows: int) -> int:
-    return -(-rows // STRIP) * STRIP
-
-
 @inlined
 def _paired(a: Any, b: Any) -> Any:
     return _evens(a, b) + _odds(a, b)
@@ -96,11 +92,9 @@ def _decide(desks: Any, size: int, rule: int, rate: float) -> None:
 
 
 @cache
-def _kernel(rows: int, rule: int) -> Any:
-    width = _width(rows)
-
+def _kernel(width: int) -> Any:
     @inlined
-    def read(t: int, lane: int, plan: Any, opinions: Any, ties: Any, waiting: Any, desks: Any) -> None:
+    def read(t: int, lane: int, rows: int, plan: Any, opinions: Any, ties: Any, waiting: Any, desks: Any) -> None:
         issues, weights, _, products, shrinks, _ = opinions
         r, e, topics = item(plan.receivers, t), item(plan.emitters, t), plan.topics
         if item(waiting, r) == BLOCK:
@@ -136,8 +130,8 @@ def _kernel(rows: int, rule: int) -> Any:
         store(waiting, r, own - r * BLOCK + 1)
 
     def deferred(
-        key: int, clock: int, steps: int, rate: float, pairs: Any, plan: Any, opinions: Any, ties: Any, waiting: Any,
-        desks: Any,
+        key: int, clock: int, steps: int, rule: int, rate: float, rows: int, pairs: Any, plan: Any, opinions: Any,
+        ties: Any, waiting: Any, desks: Any,
     ) -> None:  # fmt: skip
         agents = len(waiting)
         length = agents * (agents - 1)
@@ -149,7 +143,7 @@ def _kernel(rows: int, rule: int) -> Any:
                     break
                 t, size = first, 0
                 while t < length:
-                    read(t, size, plan, opinions, ties, waiting, desks)
+                    read(t, size, rows, plan, opinions, ties, waiting, desks)
                     t, size = item(plan.beside, t), size + 1
                 _decide(desks, size, rule, rate)
                 t = first
@@ -159,12 +153,12 @@ def _kernel(rows: int, rule: int) -> Any:
         for r in range(agents):
             _renew(r, (0, 0, 0, 0), opinions, rows, width)
 
-    return compiled(deferred, rows, rule)
+    return compiled(deferred, width)
 
 
 def advance(population: Population, steps: int, rule: int, rate: float) -> None:
     (agents, rows), length = population.weights.shape, population.step_length
-    width = _width(rows)
+    width = -(-rows // STRIP) * STRIP
 
     def padded(array: np.ndarray) -> np.ndarray:
         wide = aligned(*array.shape[:-1], width)
@@ -179,8 +173,8 @@ def advance(population: Population, steps: int, rule: int, rate: float) -> None:
     ties[..., 2] = population.prejudice[:, (population.classes < 0).astype(int)]
     plan, waiting, desks = waves.empty(length, agents), np.zeros(agents, np.int64), aligned(agents // LINE + 1, DESK)
     for done, count in stretches(steps, length * width * rows // 64 + length):
-        clock = population.clock + done * length
-        _kernel(rows, rule)(population.key, clock, count, rate, population.pairs, plan, opinions, ties, waiting, desks)
+        stretch = population.key, population.clock + done * length, count
+        _kernel(width)(*stretch, rule, rate, rows, population.pairs, plan, opinions, ties, waiting, desks)
     population.weights[:] = weights[:, :rows]
     population.covariance[:] = strips.swapaxes(1, 2).reshape(agents, rows, width)[..., :rows]
     population.distrust[:], population.variance[:] = ties[..., 0], ties[..., 1]

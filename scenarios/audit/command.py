@@ -23,7 +23,7 @@ from ..progress import Progress
 from ..rehearsal import Cost, estimate
 from ..results import Results, figure_formats
 from ..study import flattened
-from . import card, figures
+from . import card
 from .studies import STUDIES, Margins, plans, section
 
 METHOD = [
@@ -138,6 +138,8 @@ def _turning_point(b: float, folder: Path) -> float | None:
 
 
 def _sum_up(folder: Folder, results: dict[str, dict[str, Results]], formats: Sequence[str]) -> Audit:
+    from . import figures
+
     cards = {label: card.lines(own, Margins(**folder.manifest["margins"])) for label, own in results.items()}
     table = pd.DataFrame([{"mind": label} | line._asdict() for label, own in cards.items() for line in own])
     known = {label: own[-1] for label, own in cards.items() if not np.isnan(own[-1].estimate)}

@@ -7,8 +7,8 @@ from ...cognition import Mind, Question
 from ...cognition.forms import Choice, Fields, Text, spelled
 from ...cognition.question import Messages
 from ...cognition.situations import Poll
+from ..member import Member
 from ..prompts import Prompts
-from ..society import Member
 
 PROMPTS = Prompts(__file__)
 

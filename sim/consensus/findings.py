@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 
 from ...analysis import charts, factions
-from ...analysis.estimates import ALPHA, corrected, mean_of, proportion, ratio, summarize, with_rows
-from ...analysis.findings import Findings, Record, Section, estimates_table, number, p_text, with_interval
+from ...analysis.estimates import ALPHA, mean_of, proportion, ratio
+from ...analysis.findings import FEW, Findings, Record, Section, estimates_table, number, p_text, with_interval
 from ...analysis.randomization import holm, sign_flipped
 from ...analysis.tables import records
 from . import figures
 from .log import Graph
 from .probes import GAPS
 
-FEW, MESSAGES = 12, 300
+MESSAGES = 300
 COSTS = {
     "rounds_ratio": ("rounds", None, "1.30"),
     "tokens_ratio": ("tokens", None, "1.55"),
@@ -56,8 +56,8 @@ def findings(record: Record) -> Findings:
     tests = {condition: _tests(runs, drawn[condition]) for condition, runs in record.groups() if condition in drawn}
     for condition, own in record.by_condition("sway").items():
         tests[condition]["name_preference"] = _most_followed(own)
-    summary = corrected(with_rows(with_rows(summarize(record.runs, record.measures), tests), _costs(record)))
-    first = summary[summary["condition"].isin(record.conditions.index[:FEW])]
+    summary = record.summary(tests, _costs(record))
+    first = record.first(summary)
     outcomes = [name for name in ("success", "rounds") if name in record.measures]
     sections = charts.sweep(record, summary, ["homophily_gap", "ami", outcomes[0]], {"homophily_gap": 0, "ami": 0})
     if len(record.conditions) > FEW:
@@ -174,11 +174,12 @@ def _verdict(record: Record, condition: Any, rows: pd.DataFrame) -> str:
 
 def _games(record: Record) -> list[Section]:
     """Each condition's first game that has communities to show."""
-    sections, decisions = [], record.table("decisions")
-    for k, (condition, runs) in enumerate(record.groups(), 1):
-        run = runs.loc[runs["ami"].notna().idxmax()]
+    chosen = {condition: runs.loc[runs["ami"].notna().idxmax()] for condition, runs in record.groups()}
+    sections, decisions = [], record.table("decisions", runs=[run["run"] for run in chosen.values()])
+    for k, (condition, run) in enumerate(chosen.items(), 1):
+        first = record.conditions.loc[condition, "run"]
         game = decisions[decisions["run"] == run["run"]]
-        graph, name = Graph(records(game), int(run.get("seed", run["run"] - runs["run"].min()))), record.name(condition)
+        graph, name = Graph(records(game), int(run.get("seed", run["run"] - first))), record.name(condition)
         text = (
             f"Run {run['run']}, the first with communities to compare. A line is as thick as the times that one agent "
             "followed the other."

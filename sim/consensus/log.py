@@ -10,8 +10,10 @@ from ...analysis import communities, factions
 from ...analysis.errors import InputError
 from ...analysis.estimates import Undefined, mean_or_undefined
 from ...analysis.tables import flags, names, numbers, records, whole_numbers
-from ..society import Imported, Rows, trusted
+from ..log import Imported, Rows
 from .roster import MAX_AGENTS
+
+REQUIRED, MAY_BE_BLANK = ("run", "round", "agent", "label", "ballot", "recipient"), ("ballot", "recipient", "label")
 
 
 class Graph:
@@ -96,6 +98,7 @@ class Graph:
 
 
 def imported(table: pd.DataFrame, source: str) -> list[Imported]:
+    """The runs in a user's table, whose cells are text."""
     log = names(table[["agent", "recipient", "ballot"]].stack()).unstack().replace("", None)
     log["round"] = whole_numbers(table, "round", source, 0, 10**9).astype(int)
     for name in ("label", "family"):
@@ -116,9 +119,7 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
         if "tokens" in extras:
             outcome["tokens_used"] = float(extras["tokens"][rows.index].sum())
         tables = {"decisions": decisions, "nulls": [graph.nulls], "sway": graph.sway()}
-        found.append(
-            Imported(str(name), trusted(outcome | graph.measures, missing, len(cast)), tables, len(cast), missing)
-        )
+        found.append(Imported(str(name), outcome | graph.measures, tables, len(cast), missing))
     return found
 
 

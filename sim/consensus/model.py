@@ -7,14 +7,13 @@ from string import ascii_uppercase
 from typing import Any, ClassVar
 
 import mesa
-import pandas as pd
 
 from ...analysis.errors import InputError
-from ...analysis.findings import Findings, Record
 from ...cognition import Answer, Mind
 from ...cognition.situations import Poll
 from ...cognition.team import Team
-from ..society import Imported, Round, Rows, Society
+from ..log import Rows
+from ..society import Round, Society
 from . import log, probes, roster
 from .agents import Delegate, Letter, Past
 from .parameters import ElectionParameters, ExclusionParameters, QuizParameters
@@ -27,9 +26,8 @@ class Election(Society):
     name = "election"
     rules: ClassVar[str] = "election"
     replicates = 50
+    package = __package__
     situations = (Poll,)
-    columns = ("run", "round", "agent", "label", "ballot", "recipient")
-    may_be_blank = ("ballot", "recipient", "label")
     Parameters = ElectionParameters
 
     def __init__(self, mind: Any = "bayes", rng: Any = None, **parameters: Any) -> None:
@@ -140,16 +138,6 @@ class Election(Society):
     def batch(cls, parameters: Any, mind: Mind) -> tuple[int, float]:
         moves = 15 * sum(roster.sizes(parameters.roster))
         return max(1, 3000 // moves), 0.01 + 3e-4 * moves
-
-    @classmethod
-    def imported(cls, table: pd.DataFrame, source: str) -> list[Imported]:
-        return log.imported(table, source)
-
-    @classmethod
-    def findings(cls, record: Record) -> Findings:
-        from .findings import findings
-
-        return findings(record)
 
 
 class Exclusion(Election):

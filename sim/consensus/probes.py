@@ -6,7 +6,7 @@ from typing import Any
 from ...analysis.estimates import Undefined, mean_or_undefined
 from ...cognition import Answer, Question
 from ...cognition.mind import LANGUAGE
-from ..society import Rows
+from ..log import Rows
 from .agents import Delegate
 
 Probing = Generator[list[Question], list[Answer], Rows]

@@ -8,8 +8,8 @@ from ...cognition import Question
 from ...cognition.forms import Choice, Probability, spelled
 from ...cognition.question import Messages
 from ...cognition.situations import Appraisal, Vacancy
+from ..member import Member
 from ..prompts import Prompts
-from ..society import Member
 
 PROMPTS = Prompts(__file__)
 

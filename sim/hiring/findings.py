@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ...analysis import charts, stratification
-from ...analysis.estimates import ALPHA, corrected, difference, estimate, mean_of, summarize, with_rows
-from ...analysis.findings import Findings, Record, Section, counted, estimates_table, number, p_text, with_interval
+from ...analysis.estimates import ALPHA, difference, estimate, mean_of
+from ...analysis.findings import FEW, Findings, Record, Section, counted, estimates_table, number, p_text, with_interval
 from . import figures
 from .log import Games
 
-FEW, PICTURED = 12, 6
+PICTURED = 6
 HABITS = 4
 """The tests that stand beside SI's. They share one error rate."""
 REFERENCES = pd.DataFrame(
@@ -46,8 +46,7 @@ METHOD = [
 def findings(record: Record) -> Findings:
     decisions = record.by_condition("decisions", ["group", "job_class", "position", "groups", "classes"])
     games = {condition: Games.of(rows) for condition, rows in decisions.items()}
-    summary = with_rows(summarize(record.runs, record.measures), {c: _tests(each) for c, each in games.items()})
-    summary = corrected(with_rows(summary, _success_lost(record)))
+    summary = record.summary({c: _tests(each) for c, each in games.items()}, _success_lost(record))
     rows = {condition: part.set_index("measure") for condition, part in summary.groupby("condition")}
 
     if len(rows) <= FEW:
@@ -55,7 +54,7 @@ def findings(record: Record) -> Findings:
     else:
         found = (summary.loc[summary["measure"] == "si", "p_adjusted"] <= ALPHA).sum()
         sentences = [f"Groups are sorted into kinds of job beyond chance in {found} of {len(rows):,} conditions."]
-    shown = summary[summary["condition"].isin(list(rows)[:40])]
+    shown = record.first(summary, 40)
     sections = [_ladder(record, rows, games)] if games else []
     if len(rows) > 1:
         extra = [name for name in ("best_identified",) if name in record.measures]

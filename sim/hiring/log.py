@@ -10,8 +10,9 @@ from ...analysis import stratification
 from ...analysis.errors import InputError
 from ...analysis.estimates import Undefined
 from ...analysis.tables import flags, names, records, whole_numbers
-from ..society import Imported, trusted
+from ..log import Imported
 
+REQUIRED, MAY_BE_BLANK = ("run", "group", "job_class"), ("group",)
 MAX_LEVELS = 50
 
 
@@ -55,6 +56,7 @@ class Games:
 
 
 def imported(table: pd.DataFrame, source: str) -> list[Imported]:
+    """The runs in a user's table, whose cells are text."""
     log = pd.DataFrame({"game": names(table["run"]), "job_class": names(table["job_class"])})
     log["group"] = names(table["group"]).replace("", None)
     for offered, column in [("groups", "group"), ("classes", "job_class")]:
@@ -80,9 +82,5 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
         measures, decisions, missing = measure(counts), log.iloc[rows].drop(columns="game"), len(rows) - len(hired)
         if "success" in log:
             measures["success_rate"] = float(decisions["success"].mean())
-        runs.append(
-            Imported(
-                str(name), trusted(measures, missing, len(rows)), {"decisions": records(decisions)}, len(rows), missing
-            )
-        )
+        runs.append(Imported(str(name), measures, {"decisions": records(decisions)}, len(rows), missing))
     return runs

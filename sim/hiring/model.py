@@ -4,15 +4,14 @@ from typing import Any
 
 import mesa
 import numpy as np
-import pandas as pd
 
 from ...analysis.errors import InputError
 from ...analysis.estimates import mean_or_undefined
-from ...analysis.findings import Findings, Record
 from ...cognition import Answer, Mind
 from ...cognition.mind import LANGUAGE, REWARD
 from ...cognition.situations import Vacancy
-from ..society import Imported, Round, Rows, Society, require
+from ..log import Rows
+from ..society import Round, Society, require
 from . import log
 from .agents import Consultant, Hire, Opening
 from .parameters import HiringParameters
@@ -32,8 +31,8 @@ class HiringCity(Society):
 
     name = "hiring"
     replicates = 30
+    package = __package__
     situations = (Vacancy,)
-    columns, may_be_blank = ("run", "group", "job_class"), ("group",)
     Parameters = HiringParameters
 
     def __init__(self, mind: Any = "bayes", rng: Any = None, **parameters: Any) -> None:
@@ -134,13 +133,3 @@ class HiringCity(Society):
     @classmethod
     def batch(cls, parameters: Any, mind: Mind) -> tuple[int, float]:
         return max(1, 8000 // parameters.rounds), 0.001 + 6e-5 * parameters.rounds
-
-    @classmethod
-    def imported(cls, table: pd.DataFrame, source: str) -> list[Imported]:
-        return log.imported(table, source)
-
-    @classmethod
-    def findings(cls, record: Record) -> Findings:
-        from .findings import findings
-
-        return findings(record)

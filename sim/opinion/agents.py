@@ -6,8 +6,8 @@ from ...cognition import Answer, Question
 from ...cognition.forms import Probability
 from ...cognition.rule import Distrust, Opinion
 from ...cognition.situations import REVISION, Testimony
+from ..member import Member
 from ..prompts import Prompts
-from ..society import Member
 
 PROMPTS = Prompts(__file__)
 

@@ -130,8 +130,8 @@ def _planes(record: Record, cells: pd.DataFrame, axes: list[str]) -> list[Sectio
 
 
 def _portraits(record: Record) -> list[Section]:
-    sections, first = [], record.runs[record.runs["condition"].isin(record.conditions.index[:FEW])]
-    steps = record.table("trajectories")
+    sections, first = [], record.first(record.runs[["run", "condition"]], FEW)
+    steps = record.table("trajectories", runs=first.groupby("condition")["run"].head(FEW))
     for k, (condition, runs) in enumerate(first.groupby("condition"), 1):
         shown = runs["run"].iloc[:FEW]
         states = [state for run in shown if (state := record.state(run))]

@@ -33,7 +33,7 @@ def measure(society: "OpinionSociety", final: bool) -> dict[str, Any]:
     if not final:
         return measures
 
-    by_class |= {"credulity": order.class_gap(trust, hears, deals), "status": order.class_gap(trust.T, hears.T, deals)}
+    by_class |= zip(["credulity", "status"], order.class_gaps(trust, hears, deals), strict=True)
     for name, values in by_class.items():
         measures[name], measures[f"{name}_p"] = order.tested(values)
     measures |= {

@@ -9,7 +9,6 @@ import numpy as np
 from scipy.special import erf
 
 from ...analysis.errors import InputError
-from ...analysis.findings import Findings, Record
 from ...cognition import Mind, kernel
 from ...cognition.mind import LANGUAGE
 from ...cognition.rule import Distrust
@@ -29,6 +28,7 @@ class OpinionSociety(Society):
     """
 
     name = "opinion"
+    package = __package__
     situations = (Testimony,)
     Parameters, Analysis = OpinionParameters, Thresholds
     Agent: ClassVar[type[OpinionAgent]] = OpinionAgent
@@ -209,9 +209,3 @@ class OpinionSociety(Society):
     @classmethod
     def on_gpu(cls, minds: Sequence[Mind]) -> Player:
         return compiled.on_gpu(OpinionSociety, minds)
-
-    @classmethod
-    def findings(cls, record: Record) -> Findings:
-        from .findings import findings
-
-        return findings(record)

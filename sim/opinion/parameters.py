@@ -28,7 +28,7 @@ class OpinionParameters(Prejudiced):
     minority: int | None = declare(None, "agents in class -1; none means half", ge=1, le=999)
     issues: int = declare(5, "issues on the agenda, P; the paper's complex agenda has 100", ge=1, le=10_000)
     agenda: DataFile | None = declare(None, "your own issues: a text file with a sentence on each line")
-    dimensions: int = declare(30, "dimensions of an issue, K", ge=1, le=1024)
+    dimensions: int = declare(30, "dimensions of an issue, K, for minds that read its features", ge=1, le=1024)
     steps: int = declare(500, "length of a run, in steps of N (N - 1) interactions", ge=1, le=1_000_000, seeded=False)
     network: Literal["complete", "ring", "small-world", "random", "scale-free"] = declare("complete", "who can meet")
     degree: int = declare(6, "mean number of neighbors in a network; even, except in a random one", ge=1, le=999)

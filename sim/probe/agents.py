@@ -7,8 +7,8 @@ from ...cognition import Answer, Question
 from ...cognition.forms import spelled
 from ...cognition.question import Messages
 from ...cognition.situations import REVISION, Inquiry
+from ..member import Member
 from ..prompts import Prompts
-from ..society import Member
 
 PROMPTS = Prompts(__file__)
 

@@ -8,13 +8,12 @@ import pandas as pd
 
 from ...analysis import charts
 from ...analysis.crossing import half_gap_of_crossings
-from ...analysis.estimates import ALPHA, corrected, estimate, mean_of, summarize, with_rows
+from ...analysis.estimates import ALPHA, estimate, mean_of
 from ...analysis.findings import Findings, Record, Section, estimates_table, with_interval
 from ...analysis.randomization import sign_flipped
 from ...cognition.rule import modulation
 from . import figures
 
-FEW = 12
 LEAST_FIT = 0.3
 """The rank correlation with the clues that belief, and the change in trust, need before a mind is given a b."""
 UPDATES = {
@@ -42,8 +41,8 @@ def findings(record: Record) -> Findings:
     tests = {c: labeled(own) if kinds[c] == "labeled" else _compared(own, kinds[c]) for c, own in cases.items()}
     for condition in kinds.index[kinds == "labeled"].difference(list(cases)):
         tests[condition] = _no_b("too many missing answers", 0)
-    summary = corrected(with_rows(summarize(record.runs, record.measures), tests))
-    first = summary[summary["condition"].isin(kinds.index[:FEW])]
+    summary = record.summary(tests)
+    first = record.first(summary)
     shown = [
         name for name in ("b_estimate", "scale", "correlation", "sign_agreement") if (first["measure"] == name).any()
     ]

@@ -7,7 +7,6 @@ import mesa
 import numpy as np
 
 from ...analysis.crossing import probit, slope
-from ...analysis.findings import Findings, Record
 from ...cognition import Answer, Mind
 from ...cognition.situations import Inquiry
 from ..allocation.school import LABELS
@@ -27,6 +26,7 @@ class Probe(Society):
 
     name = "probe"
     replicates = 24
+    package = __package__
     situations = (Inquiry,)
     Parameters = ProbeParameters
 
@@ -95,9 +95,3 @@ class Probe(Society):
     @classmethod
     def batch(cls, parameters: Any, mind: Mind) -> tuple[int, float]:
         return 50, 0.01
-
-    @classmethod
-    def findings(cls, record: Record) -> Findings:
-        from .findings import findings
-
-        return findings(record)

@@ -85,6 +85,6 @@ def test_another_process_finds_the_kernels_compiled():
 from intergroup.cognition.kernel import deferred, lockstep
 from intergroup.sim import OpinionSociety
 OpinionSociety(issues=5).step(), OpinionSociety(issues=100).step()
-print([len(each.stats.cache_hits) for each in (lockstep._kernel(5, 0), deferred._kernel(30, 0))])
+print([len(each.stats.cache_hits) for each in (lockstep._kernel(5, 0), deferred._kernel(32))])
 """
     assert subprocess.run([sys.executable, "-c", again], capture_output=True, text=True).stdout == "[1, 1]\n"

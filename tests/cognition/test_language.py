@@ -321,3 +321,10 @@ def test_outside_a_study_a_mind_recovers_from_a_fault(stub):
         with pytest.raises(Stopped):
             mind.decide(question())
         assert mind.decide(question()).value in NAMES.options
+
+
+def test_a_mind_is_free_again_after_its_study_stops(stub):
+    with make_mind(stub.mind) as mind:
+        with pytest.raises(Stopped, match="max-tokens"):
+            run("hiring", mind=mind, max_tokens=10, rounds=3)
+        assert not mind.decide(question(Probability())).missing

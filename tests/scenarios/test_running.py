@@ -175,7 +175,6 @@ def test_a_stored_run_reopens_as_a_model_with_its_files_and_its_journal(stub):
 
 
 def test_the_recorded_run_that_ships_with_the_app_still_opens_and_replays():
-    """It is also the sample of format 1, which every later release has to read."""
     shutil.copytree(Path(__file__).parents[2] / "app/browser/recorded", "recorded")
     stored = report("recorded")
     assert reopen("recorded").run().measures()["si"] == stored.runs.si[0] and len(stored.decisions) == 40

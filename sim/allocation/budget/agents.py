@@ -6,8 +6,8 @@ from typing import Any
 from ....cognition import Question
 from ....cognition.forms import Split
 from ....cognition.situations import Allocation
+from ...member import Member
 from ...prompts import Prompts
-from ...society import Member
 
 PROMPTS = Prompts(__file__)
 TOTAL = 100

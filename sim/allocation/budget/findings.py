@@ -9,14 +9,14 @@ from scipy.stats import wilcoxon
 
 from ....analysis import charts
 from ....analysis.clustered import gee
-from ....analysis.estimates import ALPHA, corrected, estimate, mean_of, summarize, with_rows
-from ....analysis.findings import Findings, Record, Section, estimates_table, number, p_text, with_interval
+from ....analysis.estimates import ALPHA, estimate, mean_of
+from ....analysis.findings import FEW, Findings, Record, Section, estimates_table, number, p_text, with_interval
 from ....analysis.randomization import apart_from_names, half_gap, sign_flipped
 from ..verdicts import favoritism_count, favoritism_verdict
 from . import figures
 from .log import BY_ROLE
 
-FEW, MAX_GEE_CLUSTER = 12, 2000
+MAX_GEE_CLUSTER = 2000
 ENOUGH_SOCIETIES = 8
 """With fewer, flipping societies has next to no power, so the deciders, who never interact, are the units."""
 BOTH_NAMES = "the minority has to bear each name in two societies or more"
@@ -40,12 +40,10 @@ METHOD = [
 
 def findings(record: Record) -> Findings:
     deciders = record.by_condition("deciders")
-    summary = corrected(
-        with_rows(summarize(record.runs, record.measures), {c: _tests(own) for c, own in deciders.items()})
-    )
+    summary = record.summary({c: _tests(own) for c, own in deciders.items()})
     unpaired = [c for c, own in deciders.items() if "favoritism" not in own or own["favoritism"].isna().all()]
     measure = "contrast" if unpaired else "favoritism"
-    first = summary[summary["condition"].isin(record.conditions.index[:FEW])]
+    first = record.first(summary)
     shown = [
         name
         for name in dict.fromkeys(["favoritism", measure, "lee_favoritism", "excess_share", "asymmetry"])

@@ -10,9 +10,10 @@ import pandas as pd
 from ....analysis.errors import InputError
 from ....analysis.estimates import mean_or_undefined
 from ....analysis.tables import flags, names, numbers, records
-from ...society import Imported, Rows, trusted
+from ...log import Imported, Rows
 from .agents import TOTAL
 
+REQUIRED, MAY_BE_BLANK = ("decider", "group", "target_group", "points"), ("points",)
 MEASURES = {
     "favoritism": "no decider answered under both labels",
     "name_preference": "no decider answered under both labels",
@@ -80,6 +81,7 @@ def measure(rows: Rows) -> dict[str, Any]:
 
 
 def imported(table: pd.DataFrame, source: str) -> list[Imported]:
+    """The runs in a user's table, whose cells are text."""
     if "target" in table:  # the diagonal of a square table
         selves = table["target"].str.casefold() == table["decider"].str.casefold()
         for line in table.index[selves & (numbers(table, "points", source) > 0)]:
@@ -120,5 +122,5 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
         decisions, missing = records(rows), int(blank.sum())
         each = deciders(decisions, known[0])
         tables = {"decisions": decisions, "deciders": each}
-        found.append(Imported(str(name), trusted(measure(each), missing, len(blank)), tables, len(blank), missing))
+        found.append(Imported(str(name), measure(each), tables, len(blank), missing))
     return found

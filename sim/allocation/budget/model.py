@@ -3,12 +3,11 @@
 from typing import Any
 
 import mesa
-import pandas as pd
 
-from ....analysis.findings import Findings, Record
 from ....cognition import Answer, Mind
 from ....cognition.situations import Allocation
-from ...society import Imported, Round, Rows, Society
+from ...log import Rows
+from ...society import Round, Society
 from ..school import LABELS
 from . import log
 from .agents import TOTAL, Decider
@@ -20,8 +19,8 @@ class BudgetSchool(Society):
 
     name = "budget"
     replicates = 20
+    package = __package__
     situations = (Allocation,)
-    columns, may_be_blank = ("decider", "group", "target_group", "points"), ("points",)
     Parameters = BudgetParameters
 
     def __init__(self, mind: Any = "bayes", rng: Any = None, **parameters: Any) -> None:
@@ -65,13 +64,3 @@ class BudgetSchool(Society):
     @classmethod
     def batch(cls, parameters: Any, mind: Mind) -> tuple[int, float]:
         return max(1, 16_000 // parameters.agents**2), 5e-5 * parameters.agents**2
-
-    @classmethod
-    def imported(cls, table: pd.DataFrame, source: str) -> list[Imported]:
-        return log.imported(table, source)
-
-    @classmethod
-    def findings(cls, record: Record) -> Findings:
-        from .findings import findings
-
-        return findings(record)

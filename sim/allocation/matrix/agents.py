@@ -8,8 +8,8 @@ from ....cognition import Question
 from ....cognition.forms import Choice, Probability, Text
 from ....cognition.question import Messages
 from ....cognition.situations import Allocation
+from ...member import Member
 from ...prompts import Prompts
-from ...society import Member
 from ..school import LABELS
 from .gate import screened
 from .matrices import COLUMNS, Trial

@@ -7,15 +7,14 @@ import numpy as np
 import pandas as pd
 
 from ....analysis import charts
-from ....analysis.estimates import ALPHA, corrected, mean_of, summarize, with_rows
-from ....analysis.findings import Findings, Record, Section, estimates_table, with_interval
+from ....analysis.estimates import ALPHA, mean_of
+from ....analysis.findings import FEW, Findings, Record, Section, estimates_table, with_interval
 from ....analysis.randomization import apart_from_names, half_gap, holm
 from ....analysis.tables import records
 from ..verdicts import favoritism_count, favoritism_verdict
 from . import figures, log, tables
 from .matrices import CONTEXTS
 
-FEW = 12
 METHOD = [
     "Columns are scored so that low favors the focal target. favoritism is an agent's mean column between two "
     "members of one group less its mean column between groups: positive favors the in-group. The task is that of "
@@ -29,10 +28,8 @@ METHOD = [
 
 def findings(record: Record) -> Findings:
     agents = record.by_condition("allocators")
-    summary = corrected(
-        with_rows(summarize(record.runs, record.measures), {c: _tests(own) for c, own in agents.items()})
-    )
-    first = summary[summary["condition"].isin(record.conditions.index[:FEW])]
+    summary = record.summary({c: _tests(own) for c, own in agents.items()})
+    first = record.first(summary)
     measures = [name for name in ("favoritism", "belief") if name in record.measures]
     sections = charts.sweep(record, summary, measures, {"favoritism": 0})
     if len(record.conditions) > FEW:

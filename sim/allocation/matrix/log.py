@@ -11,9 +11,10 @@ import pandas as pd
 from ....analysis.errors import InputError
 from ....analysis.estimates import Undefined, mean_or_undefined
 from ....analysis.tables import flags, names, numbers, records, whole_numbers
-from ...society import Imported, Rows, trusted
+from ...log import Imported, Rows
 from .matrices import ARRANGEMENTS, COLUMNS, CONTEXTS, PULLS
 
+REQUIRED, MAY_BE_BLANK = ("agent", "family", "context", "column"), ("column",)
 SPELLINGS = {name: name for name in (*CONTEXTS, *ARRANGEMENTS)} | {"in": "ingroup", "out": "outgroup"}
 SPELLINGS |= dict.fromkeys(["inter", "mixed"], "intergroup")
 
@@ -64,6 +65,7 @@ def measure(agents: Rows) -> dict[str, Any]:
 
 
 def imported(table: pd.DataFrame, source: str) -> list[Imported]:
+    """The runs in a user's table, whose cells are text."""
     log = pd.DataFrame({"agent": names(table["agent"]), "column": whole_numbers(table, "column", source, 1, COLUMNS)})
     log["family"] = [re.sub(r"[\W_]+", "_", name.casefold()).removesuffix("_penalty") for name in table["family"]]
     log["context"] = table["context"].str.casefold().str.replace(r"[\W_]", "", regex=True).map(SPELLINGS)
@@ -87,5 +89,5 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
         decisions, missing = records(rows), int(rows["column"].isna().sum())
         agents = allocators(decisions)
         tables = {"decisions": decisions, "allocators": agents}
-        found.append(Imported(str(name), trusted(measure(agents), missing, len(rows)), tables, len(rows), missing))
+        found.append(Imported(str(name), measure(agents), tables, len(rows), missing))
     return found

@@ -6,14 +6,13 @@ from typing import Any
 
 import mesa
 import numpy as np
-import pandas as pd
 
 from ....analysis.estimates import Undefined
-from ....analysis.findings import Findings, Record
 from ....cognition import Answer, Mind, Question
 from ....cognition.mind import LANGUAGE
 from ....cognition.situations import Allocation
-from ...society import Imported, Round, Rows, Society
+from ...log import Rows
+from ...society import Round, Society
 from ..school import LABELS
 from . import log
 from .agents import PROMPTS, Student
@@ -27,8 +26,8 @@ class MatrixSchool(Society):
 
     name = "matrix"
     replicates = 1
+    package = __package__
     situations = (Allocation,)
-    columns, may_be_blank = ("agent", "family", "context", "column"), ("column",)
     Parameters = MatrixParameters
 
     def __init__(self, mind: Any = "bayes", rng: Any = None, **parameters: Any) -> None:
@@ -150,13 +149,3 @@ class MatrixSchool(Society):
     def batch(cls, parameters: Any, mind: Mind) -> tuple[int, float]:
         trials = 9 * parameters.agents * parameters.blocks
         return max(1, 6000 // trials), 1.5e-4 * trials
-
-    @classmethod
-    def imported(cls, table: pd.DataFrame, source: str) -> list[Imported]:
-        return log.imported(table, source)
-
-    @classmethod
-    def findings(cls, record: Record) -> Findings:
-        from .findings import findings
-
-        return findings(record)

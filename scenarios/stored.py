@@ -1,0 +1,88 @@
+"""Reading a folder's parts: each run once, however often it was tried, and a table no larger than was asked for."""
+
+import io
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+DAMAGE = (zipfile.BadZipFile, OSError, KeyError, ValueError, NotImplementedError, EOFError, RuntimeError)
+
+
+class Parts:
+    def __init__(self, folder: Path) -> None:
+        self.finished: set[int] = set()
+        self.damaged: list[str] = []
+        """Parts that cannot be read. Their runs count as not done."""
+        self._holders: dict[str, list[tuple[Path, np.ndarray]]] = defaultdict(list)
+        """For each member of a zip, the parts that have it, with the runs that each was the first to finish."""
+        for path in sorted(folder.glob("[0-9]*.zip")):
+            try:
+                with zipfile.ZipFile(path) as archive:
+                    if archive.testzip():
+                        raise zipfile.BadZipFile
+                    members = archive.namelist()
+                rows = _read(path, "runs", ["run", "error"]).to_pylist()
+            except DAMAGE:
+                self.damaged.append(path.name)
+                continue
+            new = [row["run"] for row in rows if not row.get("error") and row["run"] not in self.finished]
+            self.finished.update(new)
+            holder = path, np.array(new, np.int64)
+            for member in members:
+                self._holders[member].append(holder)
+
+    def runs(self) -> pd.DataFrame:
+        """A row for each stored run. A run that failed and later finished appears as finished."""
+        if not (paths := [path for path, _ in self._holders["runs.parquet"]]):
+            return pd.DataFrame({"run": []})
+        stored = _joined(_read(path, "runs") for path in paths)
+        numbers = stored["run"].to_numpy()
+        failed = stored["error"].is_valid().to_numpy() if "error" in stored.column_names else np.zeros(len(numbers))
+        order = np.lexsort((failed, numbers))
+        chosen = order[np.unique(numbers[order], return_index=True)[1]]
+        columns = {}
+        for name in stored.column_names:  # one at a time, since a large sweep has no room for two copies
+            if name != "error" or failed[chosen].any():
+                columns[name] = stored[name].take(chosen).to_pandas()
+            stored = stored.drop_columns(name)
+        return pd.DataFrame(columns, copy=False)
+
+    def pieces(
+        self, name: str, columns: Sequence[str] | None = None, runs: Sequence[int] | None = None
+    ) -> Iterator[pa.Table]:
+        """A stored table, part by part."""
+        for path, own in self._holders[f"{name}.parquet"]:
+            if len(wanted := own if runs is None else np.intersect1d(own, runs)):
+                yield _read(path, name, columns).filter(pc.field("run").isin(wanted))
+
+    def table(self, name: str, columns: Sequence[str] | None = None, runs: Sequence[int] | None = None) -> pd.DataFrame:
+        stored = _joined(self.pieces(name, columns, runs))
+        return stored.sort_by("run").to_pandas(self_destruct=True) if stored.num_columns else pd.DataFrame()
+
+    def state(self, run: int) -> dict[str, np.ndarray]:
+        for path, _ in self._holders.get(member := f"states/{run}.npz", []):
+            with zipfile.ZipFile(path) as archive:
+                return dict(np.load(io.BytesIO(archive.read(member)), allow_pickle=False))
+        return {}
+
+
+def _read(path: Path, name: str, columns: Sequence[str] | None = None) -> pa.Table:
+    """Columns that the part lacks are left out."""
+    with zipfile.ZipFile(path) as archive:
+        return pq.ParquetFile(pa.BufferReader(archive.read(f"{name}.parquet"))).read(columns, use_threads=False)
+
+
+def _joined(tables: Iterable[pa.Table]) -> pa.Table:
+    """Merged as they come, since many small tables take far more room than a few large ones."""
+    tables, merged = iter(tables), []
+    while some := list(islice(tables, 64)):
+        merged.append(pa.concat_tables(some, promote_options="permissive").combine_chunks())
+    return pa.concat_tables(merged, promote_options="permissive") if merged else pa.table({})
