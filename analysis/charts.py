@@ -41,10 +41,17 @@ def plane_axes(record: Record) -> list[str]:
     return axes if crossed else []
 
 
+def _edges(centers: pd.Index) -> np.ndarray:
+    values = centers.to_numpy(float)
+    steps = np.diff(values) if len(values) > 1 else np.ones(1)
+    return np.concatenate([values[:1] - steps[0] / 2, (values[:-1] + values[1:]) / 2, values[-1:] + steps[-1] / 2])
+
+
 def _mesh(ax: Axes, cells: pd.DataFrame, x: str, y: str, values: Any, **colors: Any) -> tuple[Any, pd.DataFrame]:
-    grid = cells[[x, y]].assign(value=values).pivot_table("value", y, x, dropna=False)
+    """As one image, which draws many times faster than a polygon for each cell."""
+    grid = cells[[x, y]].assign(value=values).groupby([y, x])["value"].mean().unstack()
     ax.set(xlabel=x, ylabel=y)
-    return ax.pcolormesh(grid.columns, grid.index, grid.to_numpy(float), rasterized=True, **colors), grid
+    return ax.pcolorfast(_edges(grid.columns), _edges(grid.index), grid.to_numpy(float), **colors), grid
 
 
 def value_map(ax: Axes, cells: pd.DataFrame, x: str, y: str, values: pd.Series, limit: float | None = None) -> Any:

@@ -162,10 +162,11 @@ def corrected(summary: pd.DataFrame) -> pd.DataFrame:
     """`summary` with `p_adjusted`: Benjamini-Hochberg over the conditions, for each measure."""
     from scipy.stats import false_discovery_control
 
-    tested = summary.loc[summary["p"].notna(), ["measure", "p"]]
-    adjusted = (
-        tested.groupby("measure", observed=True)["p"].transform(false_discovery_control) if len(tested) else np.nan
-    )
+    ps, measures = summary["p"].to_numpy(float), summary["measure"]
+    adjusted, tested = np.full(len(ps), np.nan), ~np.isnan(ps)
+    for measure in measures[tested].unique():
+        rows = tested & (measures == measure).to_numpy()
+        adjusted[rows] = false_discovery_control(ps[rows])
     summary.insert(list(summary).index("p") + 1, "p_adjusted", adjusted)
     return summary
 

@@ -56,14 +56,14 @@ class Record:
     def usable(self, name: str, columns: list[str] | None = None) -> pd.DataFrame:
         """A stored table, without the runs that have no measures because too many answers were missing."""
         table = self.table(name, columns and ["run", "condition", *columns])
-        return (
-            table[table["run"].isin(self.runs.dropna(subset=self.measures, how="all")["run"])] if len(table) else table
-        )
+        lost = self.runs.loc[self.runs[self.measures].isna().all(axis=1), "run"]
+        return table[~table["run"].isin(lost)] if len(table) and len(lost) else table
 
     def by_condition(self, name: str, columns: list[str] | None = None) -> dict[Any, pd.DataFrame]:
         """The `usable` rows of a stored table, for each condition that has any."""
         table = self.usable(name, columns)
-        return dict(iter(table.groupby("condition"))) if len(table) else {}
+        places = table.groupby("condition").indices if len(table) else {}
+        return {condition: table.take(rows) for condition, rows in places.items()}
 
     def summary(self, *tests: Cells) -> pd.DataFrame:
         """Every measure's mean and interval, with a society's own `tests` laid over them, corrected over conditions."""

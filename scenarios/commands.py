@@ -95,7 +95,7 @@ def carry_out(
         for line in plan.outline:
             progress.say(line)
         folder.note(identity=plan.identity, study=plan.resolved(), seed=plan.study.settings.seed, status="running")
-        done = folder.parts().finished
+        done = folder.parts().finished()
         progress.start(plan.total, sum(number < plan.total for number in done))
         with (
             _accounted(plan, folder, source, budget) as exchange,
@@ -105,6 +105,7 @@ def carry_out(
             for part in chain(ruled, asked):
                 folder.add(part)
                 progress.advance(len(part.runs))
+        done.clear()
         progress.status("writing the report")
         return derive(folder, plan.society, formats)
 

@@ -50,7 +50,7 @@ def analyze(kind: str, tables: Any, *, out: str | Path | None = None, figures: s
         study |= {"society": society.name, "society_version": society.version, "conditions": len(labels)}
         study |= {"runs": len(outcomes), "minds": {}, "parameters": {}, "varied": [], "analysis": {}}
         folder.note(identity=identity, study=study, seed=None)
-        if len(folder.parts().finished) < len(outcomes):
+        if len(folder.parts().finished()) < len(outcomes):
             folder.add(pack(outcomes))
         return derive(folder, society, formats)
 

@@ -16,11 +16,15 @@ def tally(counts: dict[str, int]) -> str:
 
 def draw(section: Section, folder: Path, formats: Sequence[str]) -> str:
     """Save a section's figure, and return it as a PNG in base 64."""
-    from ..analysis.style import styled
+    from ..analysis.style import SETTINGS, styled
 
     assert section.figure
     with styled():
         figure = section.figure()
+        if layout := figure.get_layout_engine():  # once, where savefig would rehearse a whole drawing for each format
+            figure.set_dpi(SETTINGS["savefig.dpi"])
+            layout.execute(figure)
+            figure.set_layout_engine(None)
         for suffix in dict.fromkeys(["png", *formats]):
             with replacing(folder / f"{section.name}.{suffix}") as draft:
                 figure.savefig(draft, format=suffix)

@@ -16,6 +16,7 @@ from .exports import write_csv, write_parquet
 from .folder import Folder
 from .page import tally, write_report
 from .parts import MEASURE
+from .stored import give_back_memory
 
 FORMATS = ("png", "pdf", "svg")
 NOTES = ["questions", "missing", "missing_reasons", "tokens", "undefined", "error"]
@@ -82,20 +83,26 @@ def derive(folder: Folder, society: Any, formats: Sequence[str]) -> Results:
     findings = society.findings(record) if len(finished) else Findings(["No run finished."], empty, pd.DataFrame())
     _add_caveats(findings, record, failed, parts.damaged)
     runs = pd.concat([finished, failed]).sort_values("run", ignore_index=True) if len(failed) else finished
-    summary = findings.summary
-    if len(finished):
-        keys = record.conditions[[*record.varied, "mind"]]
-        keys = keys.astype({"mind": "category"}) if len(summary) > LARGE else keys
-        places = keys.index.get_indexer(summary["condition"]).astype(np.int32)
-        for k, name in enumerate(keys, 1):
-            summary.insert(k, name, keys[name].array.take(places))
+    summary = _keyed(findings.summary, record) if len(finished) else findings.summary
     write_csv(runs, folder.path / "runs.csv")
     write_csv(summary, folder.path / "summary.csv")
     write_parquet(parts, "decisions", folder.path / "decisions.parquet")
     status = "incomplete" if counts["finished"] < counts["planned"] else "complete"
     folder.note(status="failed" if len(failed) else status, runs=counts)
+    give_back_memory()
     write_report(folder, findings, counts, formats)
     return Results(folder.path, runs, summary, "\n".join(findings.sentences), findings.table, counts, record)
+
+
+def _keyed(summary: pd.DataFrame, record: Record) -> pd.DataFrame:
+    """`summary` with each condition's varied parameters and mind."""
+    give_back_memory()
+    keys = record.conditions[[*record.varied, "mind"]]
+    keys = keys.astype({"mind": "category"}) if len(summary) > LARGE else keys
+    places = keys.index.get_indexer(summary["condition"]).astype(np.int32)
+    for k, name in enumerate(keys, 1):
+        summary.insert(k, name, pd.Series(keys[name].array.take(places), summary.index, copy=False))
+    return summary
 
 
 def _arranged(runs: pd.DataFrame) -> pd.DataFrame:

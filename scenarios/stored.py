@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,12 +14,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from ..analysis.estimates import LARGE
+
 DAMAGE = (zipfile.BadZipFile, OSError, KeyError, ValueError, NotImplementedError, EOFError, RuntimeError)
 
 
 class Parts:
     def __init__(self, folder: Path) -> None:
-        self.finished: set[int] = set()
+        finished: set[int] = set()
         self.damaged: list[str] = []
         """Parts that cannot be read. Their runs count as not done."""
         self._holders: dict[str, list[tuple[Path, np.ndarray]]] = defaultdict(list)
@@ -33,11 +36,14 @@ class Parts:
             except DAMAGE:
                 self.damaged.append(path.name)
                 continue
-            new = [row["run"] for row in rows if not row.get("error") and row["run"] not in self.finished]
-            self.finished.update(new)
+            new = [row["run"] for row in rows if not row.get("error") and row["run"] not in finished]
+            finished.update(new)
             holder = path, np.array(new, np.int64)
             for member in members:
                 self._holders[member].append(holder)
+
+    def finished(self) -> set[int]:
+        return {run for _, own in self._holders["runs.parquet"] for run in own.tolist()}
 
     def runs(self) -> pd.DataFrame:
         """A row for each stored run. A run that failed and later finished appears as finished."""
@@ -45,15 +51,12 @@ class Parts:
             return pd.DataFrame({"run": []})
         stored = _joined(_read(path, "runs") for path in paths)
         numbers = stored["run"].to_numpy()
-        failed = stored["error"].is_valid().to_numpy() if "error" in stored.column_names else np.zeros(len(numbers))
+        failed = stored["error"].is_valid().to_numpy() if "error" in stored else np.zeros(len(numbers))
         order = np.lexsort((failed, numbers))
         chosen = order[np.unique(numbers[order], return_index=True)[1]]
-        columns = {}
-        for name in stored.column_names:  # one at a time, since a large sweep has no room for two copies
-            if name != "error" or failed[chosen].any():
-                columns[name] = stored[name].take(chosen).to_pandas()
-            stored = stored.drop_columns(name)
-        return pd.DataFrame(columns, copy=False)
+        if not failed[chosen].any():
+            stored.pop("error", None)
+        return _frame(stored, chosen)
 
     def pieces(
         self, name: str, columns: Sequence[str] | None = None, runs: Sequence[int] | None = None
@@ -65,7 +68,7 @@ class Parts:
 
     def table(self, name: str, columns: Sequence[str] | None = None, runs: Sequence[int] | None = None) -> pd.DataFrame:
         stored = _joined(self.pieces(name, columns, runs))
-        return stored.sort_by("run").to_pandas(self_destruct=True) if stored.num_columns else pd.DataFrame()
+        return _frame(stored, np.argsort(stored["run"], kind="stable")) if stored else pd.DataFrame()
 
     def state(self, run: int) -> dict[str, np.ndarray]:
         for path, _ in self._holders.get(member := f"states/{run}.npz", []):
@@ -80,9 +83,31 @@ def _read(path: Path, name: str, columns: Sequence[str] | None = None) -> pa.Tab
         return pq.ParquetFile(pa.BufferReader(archive.read(f"{name}.parquet"))).read(columns, use_threads=False)
 
 
-def _joined(tables: Iterable[pa.Table]) -> pa.Table:
-    """Merged as they come, since many small tables take far more room than a few large ones."""
+def _joined(tables: Iterable[pa.Table]) -> dict[str, Any]:
+    """Their columns. They are merged as they come, since many small tables take far more room than a few large ones."""
     tables, merged = iter(tables), []
     while some := list(islice(tables, 64)):
         merged.append(pa.concat_tables(some, promote_options="permissive").combine_chunks())
-    return pa.concat_tables(merged, promote_options="permissive") if merged else pa.table({})
+    whole = pa.concat_tables(merged, promote_options="permissive") if merged else pa.table({})
+    return dict(zip(whole.column_names, whole.columns, strict=True))
+
+
+def _frame(columns: dict[str, Any], rows: np.ndarray) -> pd.DataFrame:
+    """Some rows of the columns, each of which is given up in turn, since a large sweep has no room for two copies."""
+    taken = {}
+    for name in list(columns):
+        taken[name] = _shared(columns.pop(name).take(rows).to_pandas())
+        give_back_memory()
+    return pd.DataFrame(taken, copy=False)
+
+
+def _shared(column: pd.Series) -> Any:
+    """A column that can be written to, unless its table is large and it has one value, which is then held once."""
+    if len(column) > LARGE and column.dtype.kind in "bif" and (column == column.iloc[0]).all():
+        return np.broadcast_to(column.iloc[0], len(column))
+    return column.copy()
+
+
+def give_back_memory() -> None:
+    """Allocators keep what was freed, which after a large table is as much again."""
+    pa.default_memory_pool().release_unused()

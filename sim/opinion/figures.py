@@ -55,7 +55,7 @@ def phase_diagram(cells: pd.DataFrame, x: str, y: str, measures: Sequence[str]) 
             axes[name].set(xlabel="", xticklabels=[])
         else:
             figure.colorbar(mesh, ax=[axes[name] for name in measures], ticks=[-1, -0.5, 0, 0.5, 1], aspect=35)
-    figure.legend(handles=legend, loc="outside lower left", ncols=2 if len(legend) < 5 else 3, fontsize=10)
+    figure.legend(handles=legend, loc="outside lower left", ncols=2, fontsize=10)
     return figure
 
 

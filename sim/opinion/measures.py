@@ -71,6 +71,10 @@ def phase(m: Any, thresholds: Thresholds) -> np.ndarray:
         "status": shown["status"],
         "II": m["opinion_trust"] > thresholds.alignment,
     }
-    leaning = np.where(m["mean_trust"] > 0, "consensus", "distrust")
-    otherwise = np.where(np.abs(m["mean_trust"]) > thresholds.alignment, leaning, "unordered")
-    return np.select([np.asarray(found, bool) for found in states.values()], list(states), otherwise)
+    otherwise = {
+        "consensus": m["mean_trust"] > thresholds.alignment,
+        "distrust": m["mean_trust"] < -thresholds.alignment,
+        "unordered": np.ones_like(aligned),
+    }
+    first = np.array([*states.values(), *otherwise.values()], bool).argmax(0)
+    return np.array([*states, *otherwise], object)[first]

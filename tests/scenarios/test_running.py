@@ -57,6 +57,21 @@ def test_more_replicates_extend_a_folder_and_fewer_lose_nothing():
     assert run("opinion", b=[0, 1], replicates=1, **SMALL).counts == {"planned": 6, "finished": 6, "failed": 0}
 
 
+def test_the_tables_are_the_users_to_change():
+    runs = run("opinion", **SMALL).runs
+    runs.loc[0, "trust_class"] = 7
+    assert runs.trust_class[0] == 7
+
+
+def test_a_table_that_is_held_sparingly_for_its_size_is_written_as_any_other(monkeypatch):
+    plain = run("opinion", b=[0, 1], out="out", **SMALL).folder
+    written = {name: (plain / name).read_bytes() for name in ("runs.csv", "summary.csv")}
+    for module in ("analysis.estimates", "scenarios.results", "scenarios.stored"):
+        monkeypatch.setattr(f"intergroup.{module}.LARGE", 1)
+    assert report("out").runs.agents.to_numpy().strides == (0,)
+    assert written == {name: (plain / name).read_bytes() for name in written}
+
+
 def test_folders_that_are_not_ours_to_write_are_refused(tmp_path):
     (tmp_path / "mac").mkdir()
     (tmp_path / "mac/.DS_Store").touch()
