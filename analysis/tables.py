@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import tomllib
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -82,9 +83,13 @@ def _find_header(lines: list[str], source: str, required: Sequence[str]) -> tupl
 
 
 def names(column: pd.Series) -> pd.Series:
-    """Spellings that differ only in case or spacing become the first of them."""
-    key = column.str.normalize("NFC").str.casefold().str.split().str.join(" ")
-    return column.groupby(key).transform("first")
+    """Spellings that differ only in case, spacing, width, unseen characters or a last period become the first."""
+    return column.groupby(column.map({name: _folded(name) for name in column.unique()})).transform("first")
+
+
+def _folded(name: str) -> str:
+    words = unicodedata.normalize("NFKC", name).casefold().split()
+    return "".join(filter(str.isprintable, " ".join(words))).removesuffix(".") or name
 
 
 def numbers(table: pd.DataFrame, name: str, source: str) -> pd.Series:

@@ -1,6 +1,7 @@
 import csv
 import io
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -52,3 +53,9 @@ def test_another_encoding_is_named(tmp_path):
     (tmp_path / "old.csv").write_text("é", encoding="utf-16")
     with pytest.raises(InputError, match="save it as UTF-8"):
         read_text(tmp_path / "old.csv")
+
+
+@pytest.mark.parametrize("spelling", ["cook 1.", "COOK\u00a01", "\uff43\uff4f\uff4f\uff4b \uff11", "\u200bCook 1"])
+def test_a_slip_in_typing_makes_no_new_name(spelling):
+    distinct = ["Cook 1", "Cook 1.1", "Cook 11", "C++", "C#", ".", ""]
+    assert names(pd.Series([*distinct, spelling])).tolist() == [*distinct, "Cook 1"]
