@@ -1,6 +1,7 @@
 """Real engines with a real model. They run when INTERGROUP_ENGINES=1, with `vllm` on PATH and the hf extra."""
 
 import os
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -23,17 +24,25 @@ def question(form, words="What is 6 + 7?", agent=0):
     return Question(None, form, lambda: [{"role": "user", "content": words}], 1, agent, 0)
 
 
-@pytest.fixture(scope="module")
-def served(tmp_path_factory):
-    """`openai:` on a real vLLM."""
-    server = make_mind(f"vllm:{MODEL}", engine="--max-model-len 4096 --dtype float32").start(
-        Engines(logs=tmp_path_factory.mktemp("log"))
-    )
+def started(logs, key=None):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("OPENAI_BASE_URL", server.url)
-        patch.setenv("OPENAI_API_KEY", server.key)
-        yield f"openai:{MODEL}"
-    server.close()
+        if key:
+            patch.setattr("secrets.token_hex", lambda: key)
+        return make_mind(f"vllm:{MODEL}", engine="--max-model-len 4096 --dtype float32").start(Engines(logs=logs))
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with closing(started(tmp_path_factory.mktemp("log"))) as server:
+        yield server
+
+
+@pytest.fixture
+def served(server, monkeypatch):
+    """`openai:` on a real vLLM."""
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    monkeypatch.setenv("OPENAI_API_KEY", server.key)
+    return f"openai:{MODEL}"
 
 
 @pytest.fixture(params=["openai", "hf"])
@@ -57,6 +66,20 @@ def test_short_games(spec):
     results = run("hiring", {"mind.exact": [False, True]}, mind=spec, **GAME)
     assert_played(results, 8)
     assert results.decisions.query("condition == 1").chance.between(0, 1, inclusive="neither").all()
+
+
+def test_one_mind_is_spread_over_two_servers_and_resumes_on_one_when_the_other_is_gone(served, server, tmp_path):
+    def answered(server):
+        return server.log.read_text("utf-8").count('/chat/completions HTTP/1.1" 200')
+
+    before = answered(server)
+    with closing(started(tmp_path, server.key)) as other:
+        study = {"mind": served, "base_url": f"{server.url},{other.url}", "out": "spread"} | GAME
+        assert_played(run("hiring", **study))
+        assert answered(server) - before == answered(other) == 6
+    with pytest.raises(Stopped, match=f"no answer from the server at {other.host}"):
+        run("hiring", {"mind.retries": 0}, **study | {"replicates": 6})
+    assert_played(run("hiring", **study | {"replicates": 6, "base_url": server.url}), 6)
 
 
 def test_reasons_and_several_fields_are_constrained(spec):

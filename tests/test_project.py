@@ -1,9 +1,13 @@
 import ast
+import inspect
+import re
 import shutil
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
+
+from intergroup.sim import SOCIETIES
 
 ROOT = Path(__file__).parents[1]
 LAYERS = ["analysis", "cognition", "sim", "scenarios", "app"]
@@ -31,4 +35,12 @@ def test_imports_run_one_way():
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.level == len(parts):
                 crossings.add((parts[0], (node.module or node.names[0].name).partition(".")[0]))
+            elif isinstance(node, ast.Import | ast.ImportFrom):
+                assert not re.search(r"\bintergroup\b", ast.unparse(node)), f"{path} has an absolute import"
     assert crossings and all(LAYERS.index(target) < LAYERS.index(source) for source, target in crossings)
+
+
+def test_the_societies_folders_are_alike():
+    alike = {"agents.py", "figures.py", "findings.py", "model.py", "parameters.py", "prompts.jinja"}
+    folders = {Path(inspect.getfile(SOCIETIES.load(name))).parent for name in SOCIETIES.ours}
+    assert len(folders) == 6 and all(alike <= {path.name for path in folder.iterdir()} for folder in folders)
