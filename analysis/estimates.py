@@ -13,7 +13,7 @@ Cells = Mapping[Any, Mapping[str, Mapping[str, Any]]]
 """Cells of a summary, by condition, measure and column."""
 ALPHA = 0.05
 LARGE = 100_000
-"""Rows from which a summary holds its text as categories, to save memory."""
+"""Rows past which a summary holds its text as categories, and any table a constant once, to save memory."""
 
 
 class Undefined(float):
@@ -31,6 +31,15 @@ class Undefined(float):
 
     def __repr__(self) -> str:
         return f"undefined ({self.reason})"
+
+
+def spared(column: Any) -> Any:
+    """`column`, which is held as one read-only number if it is LARGE and has no other."""
+    if len(column) > LARGE and column.dtype.kind in "bif":
+        values = np.asarray(column)
+        if (values == values[0]).all() or np.isnan(values).all():
+            return np.broadcast_to(values[0], len(values))
+    return column
 
 
 def mean_or_undefined(values: Iterable[float | None], reason: str) -> float:
@@ -113,7 +122,8 @@ def summarize(runs: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:
     by_condition, notes = runs.groupby("condition"), ["", "no interval: no variance", "no interval: one run"]
     conditions = by_condition.size().index
     shape = len(conditions), len(measures)
-    (mean, half, p), n, note = np.full((3, *shape), np.nan), np.zeros(shape, np.int32), np.zeros(shape, np.int16)
+    mean, half, p = (np.full(shape, np.nan) for _ in range(3))
+    n, note = np.zeros(shape, np.int32), np.zeros(shape, np.int16)
     for k, measure in enumerate(measures):
         values = by_condition[measure]
         mean[:, k], n[:, k] = values.mean(), values.count()
@@ -137,7 +147,8 @@ def summarize(runs: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:
     }
     numbers = {"estimate": mean, "ci_low": mean - half, "ci_high": np.add(mean, half, out=half), "p": p, "n": n}
     return pd.DataFrame(
-        columns | {name: each.ravel() for name, each in numbers.items()} | {"note": text(note, notes)}, copy=False
+        columns | {name: spared(each.ravel()) for name, each in numbers.items()} | {"note": text(note, notes)},
+        copy=False,
     )
 
 

@@ -50,26 +50,28 @@ def crossed(axes: Mapping[str, Sequence[Any]]) -> Iterator[dict[str, Any]]:
 
 
 class Grid:
-    """Distinct, checked conditions, each held as the values of the parameters that the study names."""
+    """Distinct, checked conditions, each held as the places of its values on the `axes`."""
 
     def __init__(self, blocks: list[Axes], declared: type[Declared]) -> None:
-        self.declared = declared
-        self.names = list(dict.fromkeys(name for block in blocks for name in block))
-        self._cells: dict[tuple[Any, ...], tuple[bool, ...]] = {}
-        for block in blocks:
-            given = tuple(name in block for name in self.names)
+        names = list(dict.fromkeys(name for block in blocks for name in block))
+        places: list[dict[Any, int]] = [{} for _ in names]
+        cells: dict[tuple[int, ...], int] = {}
+        for k, block in enumerate(blocks):
             for values in crossed(block):
-                parameters = declared.checked(values)
-                self._cells.setdefault(tuple(getattr(parameters, name) for name in self.names), given)
-        columns = zip(*self._cells, strict=True)
-        self.axes: Axes = {name: list(dict.fromkeys(column)) for name, column in zip(self.names, columns, strict=True)}
+                checked = vars(declared.checked(values))
+                cell = (axis.setdefault(checked[name], len(axis)) for name, axis in zip(names, places, strict=True))
+                cells.setdefault(tuple(cell), k)
+        self.axes: Axes = {name: list(axis) for name, axis in zip(names, places, strict=True)}
+        self._cells, self._given = np.array(list(cells), np.int32), [blocks[k] for k in cells.values()]
 
     def __len__(self) -> int:
         return len(self._cells)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        for cell, given in self._cells.items():
-            yield {name: value for name, value, here in zip(self.names, cell, given, strict=True) if here}
+        """The values that each condition's block names."""
+        for cell, given in zip(self._cells, self._given, strict=True):
+            axes = zip(self.axes.items(), cell.tolist(), strict=True)
+            yield {name: values[place] for (name, values), place in axes if name in given}
 
     @property
     def varied(self) -> list[str]:

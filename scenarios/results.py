@@ -97,11 +97,13 @@ def derive(folder: Folder, society: Any, formats: Sequence[str]) -> Results:
 def _keyed(summary: pd.DataFrame, record: Record) -> pd.DataFrame:
     """`summary` with each condition's varied parameters and mind."""
     give_back_memory()
+    if not summary["condition"].is_monotonic_increasing:
+        summary = summary.sort_values("condition", kind="stable", ignore_index=True)
     keys = record.conditions[[*record.varied, "mind"]]
     keys = keys.astype({"mind": "category"}) if len(summary) > LARGE else keys
-    places = keys.index.get_indexer(summary["condition"]).astype(np.int32)
+    rows = np.diff(summary["condition"].searchsorted(keys.index), append=len(summary))
     for k, name in enumerate(keys, 1):
-        summary.insert(k, name, pd.Series(keys[name].array.take(places), summary.index, copy=False))
+        summary.insert(k, name, pd.Series(keys[name].array.repeat(rows), summary.index, copy=False))
     return summary
 
 

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ..analysis.estimates import LARGE
+from ..analysis.estimates import spared
 
 DAMAGE = (zipfile.BadZipFile, OSError, KeyError, ValueError, NotImplementedError, EOFError, RuntimeError)
 
@@ -96,16 +96,9 @@ def _frame(columns: dict[str, Any], rows: np.ndarray) -> pd.DataFrame:
     """Some rows of the columns, each of which is given up in turn, since a large sweep has no room for two copies."""
     taken = {}
     for name in list(columns):
-        taken[name] = _shared(columns.pop(name).take(rows).to_pandas())
+        taken[name] = spared(columns.pop(name).take(rows).to_pandas().copy())
         give_back_memory()
     return pd.DataFrame(taken, copy=False)
-
-
-def _shared(column: pd.Series) -> Any:
-    """A column that can be written to, unless its table is large and it has one value, which is then held once."""
-    if len(column) > LARGE and column.dtype.kind in "bif" and (column == column.iloc[0]).all():
-        return np.broadcast_to(column.iloc[0], len(column))
-    return column.copy()
 
 
 def give_back_memory() -> None:

@@ -66,7 +66,7 @@ def test_the_tables_are_the_users_to_change():
 def test_a_table_that_is_held_sparingly_for_its_size_is_written_as_any_other(monkeypatch):
     plain = run("opinion", b=[0, 1], out="out", **SMALL).folder
     written = {name: (plain / name).read_bytes() for name in ("runs.csv", "summary.csv")}
-    for module in ("analysis.estimates", "scenarios.results", "scenarios.stored"):
+    for module in ("analysis.estimates", "scenarios.results"):
         monkeypatch.setattr(f"intergroup.{module}.LARGE", 1)
     assert report("out").runs.agents.to_numpy().strides == (0,)
     assert written == {name: (plain / name).read_bytes() for name in written}
