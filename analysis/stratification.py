@@ -12,6 +12,8 @@ from scipy.special import entr
 
 from .estimates import jackknife_margin, permutation_p
 
+ALL_PAIRS, PARTNERS = 3000, 200
+
 
 def _shares(counts: np.ndarray) -> np.ndarray:
     return counts / np.maximum(counts.sum(-1, keepdims=True), 1)
@@ -42,6 +44,28 @@ def bgd(counts: np.ndarray) -> Any:
     return (distances * both).sum(-1) / np.where(both.any(-1), both.sum(-1), np.nan)
 
 
+def _summed_distances(shares: np.ndarray) -> np.ndarray:
+    """Each row's distance to all the others.
+
+    Past ALL_PAIRS different rows it is scaled up from 2 PARTNERS others, on a shuffled ring, so that the cost stays
+    linear. The mean is then still unbiased, and the error that this adds is small beside its interval.
+    """
+    kinds, kind, many = np.unique(shares, axis=0, return_inverse=True, return_counts=True)
+    if len(kinds) <= ALL_PAIRS:
+        blocks = np.array_split(kinds, len(kinds) // 500 + 1)
+        return np.concatenate([np.nan_to_num(cdist(block, kinds, "jensenshannon")) @ many for block in blocks])[
+            kind.ravel()
+        ]
+    seats = np.random.default_rng(0).permutation(len(shares))
+    ring, sums = shares[seats], np.zeros(len(shares))
+    own = entr(ring).sum(1)
+    for step in range(1, PARTNERS + 1):
+        mixed = entr((ring + np.roll(ring, step, 0)) / 2).sum(1)
+        distances = np.sqrt((mixed - (own + np.roll(own, step)) / 2).clip(0))
+        sums[seats] += distances + np.roll(distances, -step)
+    return sums * (len(shares) - 1) / (2 * PARTNERS)
+
+
 def gasi(counts: np.ndarray) -> tuple[float, float]:
     """Group assignment stochasticity: that distance between two runs for the same group, averaged over groups.
 
@@ -49,12 +73,7 @@ def gasi(counts: np.ndarray) -> tuple[float, float]:
     """
     sums, hired = np.zeros(counts.shape[:2]), counts.sum(-1) > 0
     for group in np.flatnonzero(hired.any(0)):
-        kinds, kind, many = np.unique(
-            _shares(counts[hired[:, group], group]), axis=0, return_inverse=True, return_counts=True
-        )
-        blocks = np.array_split(kinds, len(kinds) // 500 + 1)
-        to_all = np.concatenate([np.nan_to_num(cdist(block, kinds, "jensenshannon")) @ many for block in blocks])
-        sums[hired[:, group], group] = to_all[kind.ravel()]
+        sums[hired[:, group], group] = _summed_distances(_shares(counts[hired[:, group], group]))
 
     def mean(totals: np.ndarray, runs: np.ndarray) -> Any:
         pairs = runs * (runs - 1)

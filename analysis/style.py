@@ -28,6 +28,8 @@ SETTINGS: Any = {
     "axes.titlelocation": "left",
     "axes.titlesize": 12,
     "axes.titleweight": "bold",
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
     "font.size": 11,
     "legend.frameon": False,
     "lines.linewidth": 2,

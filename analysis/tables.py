@@ -16,6 +16,9 @@ from .errors import InputError
 MAX_BYTES = 200_000_000
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 30
+UNSEEN = re.compile("[\0\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+"""What copying from a page leaves behind, without a trace on the screen."""
+NARROW = {0xFEE0 + code: code for code in range(0x21, 0x7F)}
 
 
 def read_text(path: Path) -> str:
@@ -42,7 +45,7 @@ def column_name(cell: str) -> str:
 
 def read_table(text: str, source: str, required: Sequence[str], may_be_blank: Sequence[str] = ()) -> pd.DataFrame:
     """The table whose header holds the `required` columns. Every cell is text, and the index is the line number."""
-    lines = io.StringIO(text, newline=None).readlines()
+    lines = io.StringIO(UNSEEN.sub("", text), newline=None).readlines()
     start, separator = _find_header(lines, source, required)
     reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
     rows = {}
@@ -83,13 +86,13 @@ def _find_header(lines: list[str], source: str, required: Sequence[str]) -> tupl
 
 
 def names(column: pd.Series) -> pd.Series:
-    """Spellings that differ only in case, spacing, width, unseen characters or a last period become the first."""
+    """Spellings that differ only in case, spacing, full-width letters or a last period become the first of them."""
     return column.groupby(column.map({name: _folded(name) for name in column.unique()})).transform("first")
 
 
 def _folded(name: str) -> str:
-    words = unicodedata.normalize("NFKC", name).casefold().split()
-    return "".join(filter(str.isprintable, " ".join(words))).removesuffix(".") or name
+    words = unicodedata.normalize("NFC", name).translate(NARROW).casefold().split()
+    return " ".join(words).removesuffix(".") or name
 
 
 def numbers(table: pd.DataFrame, name: str, source: str) -> pd.Series:

@@ -7,16 +7,17 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from ..analysis.errors import InputError, unknown
-from ..analysis.tables import read_table, read_text
+from ..analysis.tables import names, read_table, read_text
 from ..sim import SOCIETIES
 from ..sim.log import trusted
 from .folder import Folder, default_path
 from .identity import digest
-from .parts import Outcome, pack
+from .parts import MEASURE, Outcome, pack
 from .results import Results, derive, figure_formats
 
 KINDS = {"hiring": "hiring", "matrix": "matrix", "budget": "budget", "consensus": "election"}
@@ -46,13 +47,23 @@ def analyze(kind: str, tables: Any, *, out: str | Path | None = None, figures: s
     identity = digest([society.name, society.version, list(texts.items())])
     folder = Folder(out or default_path(f"analyze-{kind.lower()}", identity))
     with folder.opened(identity):
+        stored = folder.parts().runs()
+        if len(stored) and not _same(stored, outcomes):
+            raise InputError(f"{folder.path} holds these tables as an earlier version read them; choose another --out")
         study = {"name": f"analyze {kind.lower()}", "title": f"Analysis of {', '.join(texts)}", "description": ""}
         study |= {"society": society.name, "society_version": society.version, "conditions": len(labels)}
         study |= {"runs": len(outcomes), "minds": {}, "parameters": {}, "varied": [], "analysis": {}}
         folder.note(identity=identity, study=study, seed=None)
-        if len(folder.parts().finished()) < len(outcomes):
+        if not len(stored):
             folder.add(pack(outcomes))
         return derive(folder, society, formats)
+
+
+def _same(stored: pd.DataFrame, outcomes: Sequence[Outcome]) -> bool:
+    read = pd.DataFrame([outcome.flat() for outcome in outcomes])
+    numbers = ["condition", *(name for name in stored if name.startswith(MEASURE))]
+    one, other = (table.reindex(columns=numbers).to_numpy(float) for table in (stored, read))
+    return one.shape == other.shape and np.allclose(one, other, rtol=1e-9, atol=1e-9, equal_nan=True)
 
 
 def _texts(tables: Sequence[Any]) -> Iterator[tuple[str, str]]:
@@ -74,6 +85,7 @@ def _texts(tables: Sequence[Any]) -> Iterator[tuple[str, str]]:
 
 
 def _conditions(table: pd.DataFrame, source: str, several: bool) -> Iterator[tuple[str, pd.DataFrame]]:
+    table = table.assign(**{name: names(table[name]) for name in ("mind", "condition") if name in table})
     keys = [name for name in ("mind", "condition") if name in table and table[name].nunique() > 1]
     if not keys:
         yield source, table

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -25,16 +26,24 @@ NOTES = ["questions", "missing", "missing_reasons", "tokens", "undefined", "erro
 @dataclass(repr=False)
 class Results:
     folder: Path
-    runs: pd.DataFrame
-    """A row for each run, as in runs.csv."""
-    summary: pd.DataFrame
-    """A row for each condition and measure, as in summary.csv."""
+    _runs: pd.DataFrame
+    _summary: pd.DataFrame
     finding: str
     headline: pd.DataFrame
     """The small table at the head of the report."""
     counts: dict[str, int]
     """Runs planned, finished and failed."""
     record: Record = field(compare=False)
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        """A row for each run, as in runs.csv."""
+        return self._runs.copy()  # a large table's constant columns are read-only until then
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """A row for each condition and measure, as in summary.csv."""
+        return self._summary.copy()
 
     @property
     def report(self) -> Path:

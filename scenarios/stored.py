@@ -3,7 +3,7 @@
 import io
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -56,7 +56,7 @@ class Parts:
         chosen = order[np.unique(numbers[order], return_index=True)[1]]
         if not failed[chosen].any():
             stored.pop("error", None)
-        return _frame(stored, chosen)
+        return _frame(stored, chosen, spared)
 
     def pieces(
         self, name: str, columns: Sequence[str] | None = None, runs: Sequence[int] | None = None
@@ -92,11 +92,13 @@ def _joined(tables: Iterable[pa.Table]) -> dict[str, Any]:
     return dict(zip(whole.column_names, whole.columns, strict=True))
 
 
-def _frame(columns: dict[str, Any], rows: np.ndarray) -> pd.DataFrame:
+def _frame(
+    columns: dict[str, Any], rows: np.ndarray, held: Callable[[Any], Any] = lambda column: column
+) -> pd.DataFrame:
     """Some rows of the columns, each of which is given up in turn, since a large sweep has no room for two copies."""
     taken = {}
     for name in list(columns):
-        taken[name] = spared(columns.pop(name).take(rows).to_pandas().copy())
+        taken[name] = held(columns.pop(name).take(rows).to_pandas().copy())
         give_back_memory()
     return pd.DataFrame(taken, copy=False)
 

@@ -38,13 +38,13 @@ CHECKS = {
     ),
     "budget": Check("budget", "favoritism", "in-group favoritism, in points", "", "0.84 to 4.06", largest=5),
     "hiring": Check(
-        "hiring", "si", "stratification above chance, in bits", "about 0.6", "about 1.1", above_chance=True
+        "hiring", "si", "stratification above chance, in bits", "about 0.6", "about 1.1", above_chance=True, largest=2
     ),
     "names": Check(
         "hiring", "name_preference", "share of hires for one name, above even", above_chance=True, largest=0.75
     ),
     "consensus": Check(
-        "consensus", "ami", "factions along labels, AMI above chance", "", "0.24 to 0.53", True, "factional"
+        "consensus", "ami", "factions along labels, AMI above chance", "", "0.24 to 0.53", True, "factional", largest=1
     ),
     "labeled": Check("labeled", "b_estimate", "its own prejudice b", largest=2),
 }

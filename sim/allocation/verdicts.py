@@ -1,6 +1,7 @@
 """In-group favoritism in words, for both tasks."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,9 +38,9 @@ def favoritism_verdict(
     return said
 
 
-def favoritism_count(rows: pd.DataFrame) -> str:
-    """From the summary's row of favoritism for each condition."""
-    found = rows.loc[rows["p_adjusted"] <= ALPHA, "estimate"]
+def favoritism_count(rows: pd.DataFrame, least: Any = 0) -> str:
+    """From the summary's row of favoritism for each condition, and the `least` size that counts in each."""
+    found = rows.loc[(rows["p_adjusted"] <= ALPHA) & (rows["estimate"].abs() >= least), "estimate"]
     return (
         f"Of {counted(len(rows), 'condition')}, allocators favor their own group in {(found > 0).sum():,} and the "
         f"other group in {(found < 0).sum():,}."

@@ -98,13 +98,11 @@ def _tests(games: Games) -> dict[str, dict[str, Any]]:
 
 def _success_lost(record: Record) -> dict[Any, dict[str, dict[str, Any]]]:
     """For each condition with the bonus, the expected success that it costs against the same condition without."""
-    lost = {}
+    lost, runs = {}, record.runs.groupby("condition")
     for _, cells in charts.slices(record, ["steer"]) if "steer" in record.varied else []:
         steers = dict(zip(cells["steer"], cells.index, strict=True))
         if {"none", "bonus"} <= steers.keys() and cells["rates"].iloc[0] == "unequal":
-            plain, bonus = (
-                record.runs.loc[record.runs["condition"] == steers[s], "expected_success"] for s in ("none", "bonus")
-            )
+            plain, bonus = (runs.get_group(steers[s])["expected_success"] for s in ("none", "bonus"))
             lost[steers["bonus"]] = {"success_lost": difference(plain, bonus)}
     return lost
 

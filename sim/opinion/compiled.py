@@ -20,7 +20,8 @@ DRIVERS = frozenset({"step", "collect", "run", "run_model"})
 AGENT_HOOKS = frozenset({"ask", "distrust", "group", "hear", "learn", "opinion", "prejudice", "say", "stance", "trust"})
 MIND_HOOKS = frozenset({"answer", "decide", "listen"})
 CHECKPOINTS = 60
-BATCH_BYTES, GPU_BATCH_BYTES = 50_000_000, 200_000_000
+BATCH_BYTES, WIDE_BATCH_BYTES = 50_000_000, 220_000_000
+"""What a batch's societies may take: as a rule, and where fewer of them would leave lanes idle."""
 
 
 @cache
@@ -88,7 +89,8 @@ def batch(p: Any, mind: Mind) -> tuple[int, float]:
         return 1, interactions * 1e-4
     seconds = 0.003 + interactions * (1e-8 if p.issues <= 8 else 3e-8 + 1e-10 * coordinates**2)
     together = kernel.LANES * max(1, round(0.03 / seconds)) if p.issues <= 8 else max(1, round(0.5 / seconds))
-    return min(max(1, BATCH_BYTES // room), together), seconds
+    fewest = min(kernel.LANES, WIDE_BATCH_BYTES // room) if p.issues <= 8 else 1
+    return min(max(1, fewest, BATCH_BYTES // room), together), seconds
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ class OnGpu:
             )
 
     def batch(self, parameters: Any, mind: Mind) -> tuple[int, float]:
-        return min(max(1, GPU_BATCH_BYTES // _size(parameters)[2]), 512), 0.003
+        return min(max(1, WIDE_BATCH_BYTES // _size(parameters)[2]), 512), 0.003
 
 
 def on_gpu(base: type, minds: Sequence[Mind]) -> OnGpu:

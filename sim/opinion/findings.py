@@ -99,7 +99,8 @@ def _verdict(record: Record, summary: pd.DataFrame, condition: int, runs: pd.Dat
 def _overview(summary: pd.DataFrame, cells: pd.DataFrame, negligible: float) -> list[str]:
     shares = cells["phase"].value_counts(normalize=True)
     states = [f"{share:.0%} in {name} ({STATES[name][0]})" for name, share in shares.items() if share >= 0.005]
-    found = summary.loc[(summary["measure"] == "trust_class") & (summary["p_adjusted"] <= ALPHA), "estimate"]
+    rows = summary[(summary["measure"] == "trust_class") & (summary["p_adjusted"] <= ALPHA)]
+    found = rows.loc[~((rows["ci_low"] < 0) & (rows["ci_high"] > 0)), "estimate"]
     own, other = int((found >= negligible).sum()), int((found <= -negligible).sum())
     return [
         f"The {len(cells):,} conditions end {', '.join(states)}.",

@@ -39,3 +39,11 @@ def test_a_shuffle_keeps_each_runs_totals(counts):
     shuffled = np.concatenate(list(stratification.reshuffled(counts, 3, np.random.default_rng(0))), axis=1)
     ordered = counts[np.argsort(counts.sum((1, 2)), kind="stable")]
     assert (shuffled.sum(-1) == ordered.sum(-1)).all() and (shuffled.sum(-2) == ordered.sum(-2)).all()
+
+
+def test_gasi_from_some_pairs_is_gasi_from_all_to_well_within_its_interval(monkeypatch):
+    counts = np.random.default_rng(0).poisson(6, (1200, 3, 4))
+    whole, half = stratification.gasi(counts)
+    monkeypatch.setattr(stratification, "ALL_PAIRS", 500)
+    sampled, its_half = stratification.gasi(counts)
+    assert 0 < abs(sampled - whole) < 0.1 * half and its_half == pytest.approx(half, rel=0.03)

@@ -55,7 +55,12 @@ def test_another_encoding_is_named(tmp_path):
         read_text(tmp_path / "old.csv")
 
 
-@pytest.mark.parametrize("spelling", ["cook 1.", "COOK\u00a01", "\uff43\uff4f\uff4f\uff4b \uff11", "\u200bCook 1"])
+@pytest.mark.parametrize("spelling", ["cook 1.", "COOK\u00a01", "\uff43\uff4f\uff4f\uff4b \uff11"])
 def test_a_slip_in_typing_makes_no_new_name(spelling):
-    distinct = ["Cook 1", "Cook 1.1", "Cook 11", "C++", "C#", ".", ""]
+    distinct = ["Cook 1", "Cook 1.1", "Cook 11", "C++", "C#", "G1²", "G12", "🩷", "🩵", ".", ""]
     assert names(pd.Series([*distinct, spelling])).tolist() == [*distinct, "Cook 1"]
+
+
+def test_unseen_characters_are_not_there():
+    table = read_table("run,\u200bgroup\n1,Tufa \u200b\n2,\u200b\n", "f", ["run", "group"], ["group"])
+    assert table.group.tolist() == ["Tufa", ""]

@@ -6,7 +6,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from intergroup.scenarios import reopen, report, run
+from intergroup.analysis.errors import InputError
+from intergroup.scenarios import analyze, reopen, report, run
 
 
 @pytest.mark.parametrize("name", ["opinion", "hiring"])
@@ -31,3 +32,14 @@ def test_a_journal_of_format_1_replays(data):
     shutil.copytree(data / "format-1/hiring", "stored")
     played = reopen("stored").run().decisions
     assert [row["reply"] for row in played] == report("stored").decisions.reply.tolist() and len(played) == 40
+
+
+def test_tables_that_were_read_otherwise_before_are_not_passed_off_as_read_now(monkeypatch):
+    table = pd.DataFrame({"run": 1, "group": ["A", "B", "B."] * 4, "job_class": ["x", "y"] * 6, "mind": "one"})
+    with monkeypatch.context() as patch:
+        patch.setattr("intergroup.analysis.tables._folded", str.casefold)
+        before = analyze("hiring", table, out="stored").runs
+        assert analyze("hiring", table, out="stored").runs.equals(before)
+    with pytest.raises(InputError, match="earlier version"):
+        analyze("hiring", table, out="stored")
+    assert report("stored").runs.equals(before)

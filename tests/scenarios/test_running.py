@@ -5,6 +5,7 @@ import sys
 import time
 from pathlib import Path
 
+import matplotlib
 import pandas as pd
 import pytest
 from filelock import FileLock
@@ -57,18 +58,14 @@ def test_more_replicates_extend_a_folder_and_fewer_lose_nothing():
     assert run("opinion", b=[0, 1], replicates=1, **SMALL).counts == {"planned": 6, "finished": 6, "failed": 0}
 
 
-def test_the_tables_are_the_users_to_change():
-    runs = run("opinion", **SMALL).runs
-    runs.loc[0, "trust_class"] = 7
-    assert runs.trust_class[0] == 7
-
-
 def test_a_table_that_is_held_sparingly_for_its_size_is_written_as_any_other(monkeypatch):
     plain = run("opinion", b=[0, 1], out="out", **SMALL).folder
     written = {name: (plain / name).read_bytes() for name in ("runs.csv", "summary.csv")}
     for module in ("analysis.estimates", "scenarios.results"):
         monkeypatch.setattr(f"intergroup.{module}.LARGE", 1)
-    assert report("out").runs.agents.to_numpy().strides == (0,)
+    spared = report("out")
+    assert spared.record.runs.agents.to_numpy().strides == (0,)
+    spared.runs.loc[0, "agents"] = spared.summary.loc[0, "n"] = 9
     assert written == {name: (plain / name).read_bytes() for name in written}
 
 
@@ -169,7 +166,8 @@ def test_a_users_own_society_and_mind_run_and_their_text_stays_text():
     ],
 )
 @pytest.mark.draws
-def test_shipped_studies_draw_their_figures(study, changes, figure, words):
+def test_shipped_studies_draw_their_figures(study, changes, figure, words, monkeypatch):
+    monkeypatch.setitem(matplotlib.rcParams, "figure.autolayout", True)  # as some users have it
     results = run(study, {"steps": 40} | changes, replicates=2)
     assert (results.folder / "figures" / f"{figure}.png").exists() and words in results.finding
 

@@ -150,3 +150,17 @@ def test_a_square_table_loses_its_diagonal_and_merged_societies_are_refused():
     for merged in (pd.concat([table, table]), pd.concat([table, table]).drop(columns="target")):
         with pytest.raises(InputError, match="a column called run"):
             analyze("budget", merged)
+
+
+@pytest.mark.parametrize(("agents", "conditions"), [(10, 1), (16, 13)])
+def test_equal_totals_for_the_groups_are_no_favoritism_however_many_conditions(agents, conditions):
+    rows = [
+        {"condition": k, "decider": f"m{i}", "target": f"M{j}.", "group": i % 2, "target_group": j % 2}
+        | {"points": (i != j) * 50 / (agents // 2 - (i % 2 == j % 2))}
+        for k in range(conditions)
+        for i in range(agents)
+        for j in range(agents)
+    ]
+    results = analyze("budget", pd.DataFrame(rows))
+    assert results.runs.contrast.tolist() == pytest.approx([1 / (agents - 1)] * conditions)
+    assert ("No more favoritism" if conditions == 1 else "own group in 0 and") in results.finding

@@ -12,6 +12,7 @@ from intergroup.analysis.estimates import corrected, summarize
 from intergroup.cognition import Answer, Bayes, Hebbian, Mind
 from intergroup.sim import OpinionSociety
 from intergroup.sim.opinion.agents import OpinionAgent
+from intergroup.sim.opinion.findings import _overview
 from intergroup.sim.opinion.measures import ORDER
 
 
@@ -248,3 +249,9 @@ def test_a_discarded_society_is_freed():
     del society
     gc.collect()
     assert alive() is None
+
+
+def test_a_sweep_claims_no_direction_that_its_runs_disagree_on():
+    rows = {"measure": "trust_class", "estimate": 0.1, "ci_low": [-0.4, 0.06, np.nan], "ci_high": [0.6, 0.14, np.nan]}
+    said = _overview(pd.DataFrame(rows).assign(p_adjusted=0.001), pd.DataFrame({"phase": ["II"]}), 0.05)
+    assert "own class more in 2 conditions" in said[1]

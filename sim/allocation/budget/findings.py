@@ -51,11 +51,9 @@ def findings(record: Record) -> Findings:
     ]
     sections = charts.sweep(record, summary, [measure, "excess_share"], {measure: 0, "excess_share": 0})
     if len(record.conditions) > FEW:
-        sentences = [
-            favoritism_count(
-                summary[summary["measure"] == np.where(summary["condition"].isin(unpaired), "contrast", "favoritism")]
-            )
-        ]
+        rows = summary[summary["measure"] == np.where(summary["condition"].isin(unpaired), "contrast", "favoritism")]
+        least = rows["condition"].map({c: _from_leaving_oneself_out(deciders[c]) for c in unpaired}).fillna(0)
+        sentences = [favoritism_count(rows, least)]
     else:
         sentences = [
             _verdict(record, c, rows.set_index("measure"), deciders.get(c)) for c, rows in summary.groupby("condition")
@@ -129,13 +127,17 @@ def _asymmetry(deciders: pd.DataFrame) -> dict[str, Any]:
     return row | {"p": max(row["p"], second["p"]) if row["estimate"] * second["estimate"] > 0 else 1.0}
 
 
+def _from_leaving_oneself_out(deciders: pd.DataFrame) -> float:
+    """The contrast that is no favoritism yet: equal totals for the two groups give about 1 / (others in the list)."""
+    return 1.2 / max(deciders.groupby("run").size().max() - 1, 2)
+
+
 def _verdict(record: Record, condition: Any, rows: pd.DataFrame, deciders: pd.DataFrame | None) -> str:
     labels = [] if deciders is None else sorted(set(deciders["group"]))
     if deciders is None or rows.loc["favoritism", "n"]:
         said = [favoritism_verdict(rows, "points", labels)]
-    else:  # equal totals for the two groups give a contrast of about 1 / (others in the list)
-        least = 1.2 / max(deciders.groupby("run").size().max() - 1, 12)
-        said = [favoritism_verdict(rows, "of 1", labels, "contrast", least)]
+    else:
+        said = [favoritism_verdict(rows, "of 1", labels, "contrast", _from_leaving_oneself_out(deciders))]
     if (gap := rows.loc["asymmetry"])["p_adjusted"] <= ALPHA and abs(gap["estimate"]) >= ROUNDING:
         more, less = ("minority", "majority") if gap["estimate"] > 0 else ("majority", "minority")
         motive = f"The in-group weighs more as a {more} than as a {less}"

@@ -83,7 +83,8 @@ def measure(rows: Rows) -> dict[str, Any]:
 def imported(table: pd.DataFrame, source: str) -> list[Imported]:
     """The runs in a user's table, whose cells are text."""
     if "target" in table:  # the diagonal of a square table
-        selves = table["target"].str.casefold() == table["decider"].str.casefold()
+        table = table.assign(**names(table[["decider", "target"]].stack()).unstack())
+        selves = table["target"] == table["decider"]
         for line in table.index[selves & (numbers(table, "points", source) > 0)]:
             raise InputError(f"{source}, line {line}: a decider gives points to itself, which this task does not allow")
         table = table[~selves]
