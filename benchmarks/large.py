@@ -1,4 +1,4 @@
-"""A sweep of 400,000 short runs, killed, resumed and reported: `python benchmarks/large.py [cells|replicates|hiring]`.
+"""A sweep of 400,000 short runs, killed, resumed and reported: `python benchmarks/large.py [cells|hiring]`.
 
 Memory is the peak over the command and its worker together. Each shape takes several minutes; it needs Linux.
 """
@@ -16,7 +16,6 @@ import psutil
 SHORT = "opinion agents=8 steps=2 camps=false"
 SHAPES = {
     "cells": f"{SHORT} b=-2:2:1000 f_b=0:1:400 --replicates 1",
-    "replicates": f"{SHORT} b=-2:2:200 f_b=0:1:200 --replicates 10",
     "hiring": "hiring rounds=4 --mind greedy success=0:0.9:4 --replicates 100000",
 }
 
