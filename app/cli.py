@@ -103,7 +103,6 @@ def run(
     out: Out = None,
     workers: Annotated[int | None, Option(metavar="N", help="Processes to use. [default: all cores]")] = None,
     cluster: Annotated[str | None, Option(metavar="ADDRESS", help="A dask scheduler to run rule minds on.")] = None,
-    gpu: Annotated[bool, Option("--gpu", help="Run an opinion sweep on an NVIDIA GPU.")] = False,
     keep: Annotated[str | None, Option(metavar="WHAT", help="Also store trajectories, states, all or none.")] = None,
     figures: Figures = "",
     base_url: BaseUrl = "",
@@ -121,7 +120,7 @@ def run(
         with Bar() as bar:
             if dry_run:
                 return scenarios.preview(study, assigned(assignments), progress=bar, **options)
-            options |= {"out": out, "workers": workers, "cluster": cluster, "gpu": gpu, "figures": figures}
+            options |= {"out": out, "workers": workers, "cluster": cluster, "figures": figures}
             options |= {"base_url": base_url, "max_tokens": max_tokens, "replay": replay}
             results = scenarios.run(study, assigned(assignments), progress=bar, **options)
         conclude(results)

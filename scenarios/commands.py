@@ -32,7 +32,6 @@ def run(
     out: str | Path | None = None,
     workers: int | None = None,
     cluster: str | None = None,
-    gpu: bool = False,
     keep: str | None = None,
     figures: str | Sequence[str] = (),
     base_url: str = "",
@@ -50,15 +49,11 @@ def run(
         run("opinion", b=[0, 0.6, 3], replicates=20).summary
     """
     stated = load(study).changed({**(parameters or {}), **more}, mind, replicates=replicates, seed=seed, keep=keep)
-    plan, formats, progress = Plan(stated, base_url, gpu), figure_formats(figures), progress or Progress()
+    plan, formats, progress = Plan(stated, base_url), figure_formats(figures), progress or Progress()
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise InputError(f"workers={workers}: should be from 1 to {MAX_WORKERS}")
     if cluster and (workers or all(entrant.speaks for entrant in plan.entrants)):
         raise InputError("--cluster takes the place of --workers, for rule minds; spread a model with MODEL@URL,URL")
-    if gpu and not cluster:
-        from ..cognition.kernel import cuda
-
-        cuda.library()
     if not plan.models and (max_tokens is not None or replay or base_url):
         raise InputError("--base-url, --max-tokens and --replay need a language mind")
     if max_tokens is not None and max_tokens < 1:

@@ -30,7 +30,7 @@ class Run:
 
 
 class Plan:
-    def __init__(self, study: Study, base_url: str = "", gpu: bool = False) -> None:
+    def __init__(self, study: Study, base_url: str = "") -> None:
         self.study, self.society = study, study.society
         own = {name: value for name, value in study.parameters.items() if "." not in name}
         dotted = {name: value for name, value in study.parameters.items() if "." in name}
@@ -38,7 +38,6 @@ class Plan:
         self.analysis = self.society.Analysis.checked(reading, "analysis.")
         self.entrants = entrants(study.minds, dotted, base_url)
         self.models = [mind for entrant in self.entrants for mind in entrant.models]
-        self.player = self.society.on_gpu([each.mind for each in self.entrants]) if gpu else self.society
 
         declared = self.society.Parameters
         blocks = [own | block for block in study.conditions or [{}]]

@@ -62,7 +62,7 @@ def on_cores(plan: Plan, done: set[int], workers: int | None) -> Generator[Part]
         # With plenty to do, a second task waits at each seat, so that none idles while a part is written.
         seats *= 2 if len(head) >= 3 * len(seats) else 1
         try:
-            yield from _dispatch(plan, (task for task, _ in chain(head, tasks)), seats)
+            yield from _dispatch(plan.society, (task for task, _ in chain(head, tasks)), seats)
         except BrokenExecutor:
             raise Stopped("a worker process died, perhaps for lack of memory; try fewer --workers") from None
 
@@ -95,7 +95,7 @@ def on_cluster(plan: Plan, done: set[int], client: Any) -> Generator[Part]:
     tasks = _batches(plan, done)
     seats = [client.get_executor(pure=False)] * max(CLUSTER_QUEUE, 2 * sum(client.nthreads().values()))
     try:
-        yield from _dispatch(plan, (task for task, _ in tasks), seats)
+        yield from _dispatch(plan.society, (task for task, _ in tasks), seats)
     except (KilledWorker, CancelledError, OSError) as error:
         raise Stopped(f"the cluster failed ({type(error).__name__})") from None
 
@@ -112,7 +112,7 @@ def on_engines(plan: Plan, done: set[int], exchange: Exchange, keep_engines: boo
         for mind in minds:
             mind.exchange = exchange
         try:
-            yield from _dispatch(plan, ([run] for run in plan.runs(done, entrants)), [threads] * width)
+            yield from _dispatch(plan.society, ([run] for run in plan.runs(done, entrants)), [threads] * width)
         except BaseException as error:
             exchange.halt = exchange.halt or Stopped("interrupted")
             # Replies that are on their way still reach the journal, unless the user will not wait.
@@ -138,7 +138,7 @@ def _batches(plan: Plan, done: set[int]) -> Iterator[tuple[Task, float]]:
     """The rule minds' runs, in the numbers that the society likes, with their rough cost in seconds."""
     task, share, seconds = [], 0.0, 0.0
     for run in plan.runs(done, [entrant for entrant in plan.entrants if not entrant.speaks]):
-        together, each = plan.player.batch(run.parameters, run.entrant.mind)
+        together, each = plan.society.batch(run.parameters, run.entrant.mind)
         task.append(run)
         share, seconds = share + 1 / together, seconds + each
         if share > 1 - 1e-9:
@@ -148,14 +148,12 @@ def _batches(plan: Plan, done: set[int]) -> Iterator[tuple[Task, float]]:
         yield task, seconds
 
 
-def _dispatch(plan: Plan, tasks: Iterator[Task], seats: Sequence[Executor]) -> Iterator[Part]:
+def _dispatch(society: Any, tasks: Iterator[Task], seats: Sequence[Executor]) -> Iterator[Part]:
     """Keep one task in each seat until none are left."""
     busy: dict[Future[Part], Executor] = {}
     free = seats
     while True:
-        busy |= {
-            seat.submit(play, plan.society, plan.player, task): seat for seat, task in zip(free, tasks, strict=False)
-        }
+        busy |= {seat.submit(play, society, task): seat for seat, task in zip(free, tasks, strict=False)}
         if not busy:
             return
         ended = wait(busy, return_when=FIRST_COMPLETED).done

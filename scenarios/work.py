@@ -15,22 +15,22 @@ from .parts import Outcome, Part, pack
 from .plan import Run, stored
 
 
-def play(kind: Any, player: Any, runs: Sequence[Run]) -> Part:
-    return pack(_outcomes(kind, player, runs))
+def play(kind: Any, runs: Sequence[Run]) -> Part:
+    return pack(_outcomes(kind, runs))
 
 
-def _outcomes(kind: Any, player: Any, runs: Sequence[Run]) -> list[Outcome]:
+def _outcomes(kind: Any, runs: Sequence[Run]) -> list[Outcome]:
     societies: list[Any] = []
     try:
         societies.extend(kind(mind=run.entrant.mind, rng=run.seed, **vars(run.parameters)) for run in runs)
         for traced in (False, True):
-            player.play([each for each, run in zip(societies, runs, strict=True) if _traced(run) == traced], traced)
+            kind.play([each for each, run in zip(societies, runs, strict=True) if _traced(run) == traced], traced)
         return [_outcome(run, society) for run, society in zip(runs, societies, strict=True)]
     except (Stopped, InputError):
         raise
     except Exception as error:
         if len(runs) > 1:  # find which of them failed
-            return [outcome for run in runs for outcome in _outcomes(kind, player, [run])]
+            return [outcome for run in runs for outcome in _outcomes(kind, [run])]
         return [Outcome(_row(runs[0]) | {"error": f"{type(error).__name__}: {error}"})]
     finally:
         for society in societies:

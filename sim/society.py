@@ -7,7 +7,7 @@ from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from importlib import import_module
-from typing import Any, ClassVar, Protocol, Self
+from typing import Any, ClassVar, Self
 
 import mesa
 import numpy as np
@@ -21,14 +21,6 @@ from .log import Rows, trusted
 
 Round = Generator[list[Question], list[Answer], None]
 """Yields batches of questions, and is sent the answers to each."""
-
-
-class Player(Protocol):
-    """What plays a study's runs in batches: a society's class, or its stand-in on a GPU."""
-
-    def play(self, societies: Sequence[Any], traced: bool) -> None: ...
-
-    def batch(self, parameters: Any, mind: Mind) -> tuple[int, float]: ...
 
 
 class Society(mesa.Model):
@@ -191,11 +183,6 @@ class Society(mesa.Model):
     def batch(cls, parameters: Any, mind: Mind) -> tuple[int, float]:
         """How many runs a worker should take at once with a rule mind, and roughly the seconds that each will need."""
         return 8, 0.1
-
-    @classmethod
-    def on_gpu(cls, minds: Sequence[Mind]) -> "Player":
-        """What plays a study of these minds in this class's place under --gpu."""
-        raise InputError(f"--gpu is for sweeps of the opinion society, and {cls.name} has no use for it")
 
     def planned_questions(self) -> int | None:
         """How many questions the run will ask, if that is too many to find out by rehearsing it."""

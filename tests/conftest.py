@@ -14,14 +14,6 @@ settings.load_profile("seeded")
 def pytest_runtest_setup(item):
     if item.get_closest_marker("slow") and not os.environ.get("INTERGROUP_SLOW"):
         pytest.skip("slow tests need INTERGROUP_SLOW=1")
-    if item.get_closest_marker("gpu") and not os.environ.get("INTERGROUP_GPU"):
-        pytest.skip("GPU tests need INTERGROUP_GPU=1")
-
-
-@pytest.fixture(params=[False, pytest.param(True, marks=pytest.mark.gpu)], ids=["cpu", "gpu"], scope="session")
-def gpu(request):
-    """Run the test on the processor and, if there is one, on the GPU."""
-    return request.param
 
 
 @pytest.fixture(scope="session")

@@ -2,13 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from ...analysis.errors import InputError
 from ...cognition import Mind, kernel
 from ...cognition.bayes import Bayes, Hebbian
 from .agents import OpinionAgent
@@ -51,7 +49,7 @@ def rule(society: Any, base: type) -> Rule | None:
     return rules.pop() if len(rules) == 1 else None
 
 
-def play(societies: Sequence[Any], base: type, traced: bool, gpu: bool = False) -> list[Any]:
+def play(societies: Sequence[Any], base: type, traced: bool) -> list[Any]:
     """Run to the end, together, the societies that the kernel can honor. Returns the others."""
     groups: dict[Any, list[Any]] = defaultdict(list)
     for society in societies:
@@ -63,7 +61,7 @@ def play(societies: Sequence[Any], base: type, traced: bool, gpu: bool = False) 
     for (found, elapsed, steps, switch), group in groups.items():
         stops = {steps, switch or steps, *(_checkpoints(steps, switch or 0) if traced else [])}
         for stop in sorted(stop for stop in stops if stop > elapsed):
-            kernel.advance([society.population for society in group], stop - group[0].elapsed, *found, gpu=gpu)
+            kernel.advance([society.population for society in group], stop - group[0].elapsed, *found)
             for society in group:
                 society.elapsed = stop
                 society.datacollector = society.datacollector if traced else None
@@ -77,39 +75,12 @@ def _checkpoints(steps: int, switch: int) -> list[int]:
     return [start + round(offset) for start, length in spans for offset in np.geomspace(1, length, CHECKPOINTS)]
 
 
-def _size(p: Any) -> tuple[int, int, int]:
-    """A run's interactions, the coordinates of an opinion, and the bytes that its society takes."""
-    numbers = p.agents * (p.dimensions**2 + 8 * p.agents + p.issues) + p.issues * p.dimensions
-    return p.steps * p.agents * (p.agents - 1), min(p.issues, p.dimensions), 8 * numbers
-
-
 def batch(p: Any, mind: Mind) -> tuple[int, float]:
-    interactions, coordinates, room = _size(p)
+    interactions, coordinates = p.steps * p.agents * (p.agents - 1), min(p.issues, p.dimensions)
     if _rule(mind) is None:
         return 1, interactions * 1e-4
     seconds = 0.003 + interactions * (1e-8 if p.issues <= 8 else 3e-8 + 1e-10 * coordinates**2)
     together = kernel.LANES * max(1, round(0.03 / seconds)) if p.issues <= 8 else max(1, round(0.5 / seconds))
+    room = 8 * (p.agents * (p.dimensions**2 + 8 * p.agents + p.issues) + p.issues * p.dimensions)
     fewest = min(kernel.LANES, WIDE_BATCH_BYTES // room) if p.issues <= 8 else 1
     return min(max(1, fewest, BATCH_BYTES // room), together), seconds
-
-
-@dataclass(frozen=True)
-class OnGpu:
-    """Plays a study on a GPU, which needs hundreds of societies at once to be busy."""
-
-    base: type
-
-    def play(self, societies: Sequence[Any], traced: bool) -> None:
-        for society in play(societies, self.base, traced, gpu=True):
-            raise InputError(
-                f"--gpu needs the compiled kernel, and {society.name} overrides what the kernel would skip"
-            )
-
-    def batch(self, parameters: Any, mind: Mind) -> tuple[int, float]:
-        return min(max(1, WIDE_BATCH_BYTES // _size(parameters)[2]), 512), 0.003
-
-
-def on_gpu(base: type, minds: Sequence[Mind]) -> OnGpu:
-    for mind in (mind for mind in minds if _rule(mind) is None):
-        raise InputError(f"--gpu is for the minds bayes and hebbian, and not for {mind.name}")
-    return OnGpu(base)

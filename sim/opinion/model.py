@@ -13,7 +13,7 @@ from ...cognition import Mind, kernel
 from ...cognition.mind import LANGUAGE
 from ...cognition.rule import Distrust
 from ...cognition.situations import Testimony
-from ..society import Player, Round, Society
+from ..society import Round, Society
 from . import agenda, compiled, networks
 from .agents import OpinionAgent
 from .measures import TRACED, measure
@@ -205,7 +205,3 @@ class OpinionSociety(Society):
     @classmethod
     def batch(cls, parameters: Any, mind: Mind) -> tuple[int, float]:
         return compiled.batch(parameters, mind)
-
-    @classmethod
-    def on_gpu(cls, minds: Sequence[Mind]) -> Player:
-        return compiled.on_gpu(OpinionSociety, minds)

@@ -19,10 +19,10 @@ def population(seed=0, **parameters):
     return OpinionSociety(rng=seed, **parameters).population
 
 
-def assert_follows_twin(fast, gpu, steps=3):
+def assert_follows_twin(fast, steps=3):
     slow = deepcopy(fast)
     for _ in range(steps):
-        kernel.advance([fast], 1, gpu=gpu)
+        kernel.advance([fast], 1)
         twin.advance([slow], 1)
         assert fast.clock == slow.clock
         for name in STATE:
@@ -30,8 +30,8 @@ def assert_follows_twin(fast, gpu, steps=3):
 
 
 @pytest.mark.parametrize("issues", [1, 5, 8, 15, 30, 100])
-def test_the_kernel_matches_its_twin_step_for_step(issues, gpu):
-    assert_follows_twin(population(issues=issues, b=0.6, f_b=0.7), gpu)
+def test_the_kernel_matches_its_twin_step_for_step(issues):
+    assert_follows_twin(population(issues=issues, b=0.6, f_b=0.7))
 
 
 @settings(max_examples=25)
@@ -43,31 +43,29 @@ def test_the_kernel_matches_its_twin_step_for_step(issues, gpu):
     field=st.fixed_dictionaries({term: st.floats(-10, 10) for term in "abcd"}),
     network=st.sampled_from([{}, {"network": "ring", "degree": 2}, {"network": "random", "degree": 2}]),
 )
-def test_it_matches_for_any_size_field_and_network(gpu, seed, field, network, **shape):
-    assert_follows_twin(population(seed, minority=1, f_b=0.5, **field, **network, **shape), gpu)
+def test_it_matches_for_any_size_field_and_network(seed, field, network, **shape):
+    assert_follows_twin(population(seed, minority=1, f_b=0.5, **field, **network, **shape))
 
 
 @pytest.mark.parametrize("gap", [0, 1e-9, 1e-5])
-def test_repeated_and_nearly_repeated_issues_are_exact(gap, gpu):
+def test_repeated_and_nearly_repeated_issues_are_exact(gap):
     society = population(agents=8, b=1)
     society.issues[1] = society.issues[0] + gap * society.issues[1]
-    assert_follows_twin(society, gpu)
+    assert_follows_twin(society)
 
 
-def test_a_covariance_set_by_hand_is_honored(gpu):
+def test_a_covariance_set_by_hand_is_honored():
     society = population(agents=8)
     society.covariance += 0.3
-    assert_follows_twin(society, gpu)
+    assert_follows_twin(society)
 
 
-@pytest.mark.parametrize("issues", [5, 40])
-def test_a_society_does_not_depend_on_those_advanced_with_it(issues, gpu):
-    shape = {"agents": 10, "issues": issues, "network": "random"}
-    crowd = [population(seed, b=seed / 10, degree=1 + seed % 5, **shape) for seed in range(19)]
+def test_a_society_does_not_depend_on_its_neighbors_in_the_vector():
+    crowd = [population(seed, agents=10, b=seed / 10, network="random", degree=1 + seed % 5) for seed in range(19)]
     alone = deepcopy(crowd)
-    kernel.advance(crowd, 20, gpu=gpu)
+    kernel.advance(crowd, 20)
     for together, single in zip(crowd, alone, strict=True):
-        kernel.advance([single], 20, gpu=gpu)
+        kernel.advance([single], 20)
         assert all(np.array_equal(getattr(together, name), getattr(single, name)) for name in STATE)
 
 

@@ -16,9 +16,9 @@ from intergroup.sim.opinion.findings import _overview
 from intergroup.sim.opinion.measures import ORDER
 
 
-def played(runs, first=0, gpu=False, **parameters):
+def played(runs, first=0, **parameters):
     societies = [OpinionSociety(rng=first + seed, camps=False, **parameters) for seed in range(runs)]
-    (OpinionSociety.on_gpu([]) if gpu else OpinionSociety).play(societies, traced=False)
+    OpinionSociety.play(societies, traced=False)
     return pd.DataFrame([society.measures() for society in societies])
 
 
@@ -35,9 +35,9 @@ class SlowHebbian(Hebbian):
 
 
 @pytest.mark.parametrize("point", range(12))
-def test_twenty_runs_agree_with_the_independent_reference(point, data, gpu):
+def test_twenty_runs_agree_with_the_independent_reference(point, data):
     reference = pd.read_csv(data / "opinion-reference.csv").iloc[point]
-    ours = played(20, 100 * point, gpu, issues=int(reference.issues), b=reference.b, f_b=reference.f_b)
+    ours = played(20, 100 * point, issues=int(reference.issues), b=reference.b, f_b=reference.f_b)
     for name in ORDER:
         error = np.hypot(ours[name].std(), reference[f"{name}_sd"]) / np.sqrt(20)
         assert abs(ours[name].mean() - reference[name]) < 3.5 * error + 0.0005, name  # the file has three decimals
@@ -74,8 +74,8 @@ def test_each_state_gets_its_own_name(state, parameters):
         {"steps": 5000, "b": 10, "issues": 100, "agents": 16},
     ],
 )
-def test_extremes_stay_finite(parameters, gpu):
-    assert np.isfinite(played(2, gpu=gpu, **parameters)[[*ORDER, "mean_trust", "ceiling"]]).all(axis=None)
+def test_extremes_stay_finite(parameters):
+    assert np.isfinite(played(2, **parameters)[[*ORDER, "mean_trust", "ceiling"]]).all(axis=None)
 
 
 def test_two_agents_have_no_triangle_and_no_verdict():
