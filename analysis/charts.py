@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
-from scipy.ndimage import distance_transform_edt
+from scipy.ndimage import distance_transform_edt, uniform_filter
 
 from .findings import Record, Section
 from .style import AMOUNT, BLUE, GREY, INK, PALE, SIGNED, panels, shortened
@@ -72,7 +72,8 @@ def state_map(
     for code, (state, (meaning, color)) in enumerate(looks.items()):
         if (region := grid.to_numpy(float) == code).any():
             legend.append(Patch(color=color, label=f"{state}: {meaning}"))
-            depth: Any = distance_transform_edt(np.pad(region, 1), sampling=1 / np.array(region.shape))
+            solid = uniform_filter(region.astype(float), np.array(region.shape) // 80 * 2 + 1) > 0.7  # without specks
+            depth: Any = distance_transform_edt(np.pad(solid, 1), sampling=1 / np.array(region.shape))
             row, column = np.unravel_index(depth[1:-1, 1:-1].argmax(), region.shape)
             if depth.max() > 0.055 and region.sum() > 2:
                 ink = "white" if np.dot(to_rgb(color), [0.3, 0.59, 0.11]) < 0.5 else INK

@@ -46,6 +46,7 @@ def agreement(graph: Graph) -> Figure:
         else [f"community {k + 1}" for k in graph.communities]
     )
     figure, axes = panels(1, len(views) + 1, 4.4 * (len(views) + 1), 5)
+    figure.set_layout_engine("compressed")  # with round axes, the plain layout leaves a legend too little room
     for ax, (title, groups) in zip(axes, (views | {"Communities found": found}).items(), strict=True):
         draw_agreement(ax, graph, groups, title)
     return figure
