@@ -29,6 +29,11 @@ def si(counts: np.ndarray) -> Any:
     return np.log2(counts.shape[-1]) - entropy(counts).sum(-1) / counts.any(-1).sum(-1)
 
 
+def _distances(shares: np.ndarray, entropies: np.ndarray) -> np.ndarray:
+    """The Jensen-Shannon distance within pairs, from the sum of each pair's shares and that of their entropies."""
+    return np.sqrt((entr(shares / 2).sum(-1) - entropies / 2).clip(0))
+
+
 def bgd(counts: np.ndarray) -> Any:
     """Between-group divergence: the mean Jensen-Shannon distance, in natural logarithms, over pairs of groups.
 
@@ -36,11 +41,8 @@ def bgd(counts: np.ndarray) -> Any:
     """
     shares, hired = _shares(counts), counts.sum(-1) > 0
     one, other = np.triu_indices(counts.shape[-2], 1)
-    own, mixed = entr(shares).sum(-1), entr((shares[..., one, :] + shares[..., other, :]) / 2).sum(-1)
-    distances, both = (
-        np.sqrt((mixed - (own[..., one] + own[..., other]) / 2).clip(0)),
-        hired[..., one] & hired[..., other],
-    )
+    own, both = entr(shares).sum(-1), hired[..., one] & hired[..., other]
+    distances = _distances(shares[..., one, :] + shares[..., other, :], own[..., one] + own[..., other])
     return (distances * both).sum(-1) / np.where(both.any(-1), both.sum(-1), np.nan)
 
 
@@ -53,15 +55,13 @@ def _summed_distances(shares: np.ndarray) -> np.ndarray:
     kinds, kind, many = np.unique(shares, axis=0, return_inverse=True, return_counts=True)
     if len(kinds) <= ALL_PAIRS:
         blocks = np.array_split(kinds, len(kinds) // 500 + 1)
-        return np.concatenate([np.nan_to_num(cdist(block, kinds, "jensenshannon")) @ many for block in blocks])[
-            kind.ravel()
-        ]
+        to_all = np.concatenate([np.nan_to_num(cdist(block, kinds, "jensenshannon")) @ many for block in blocks])
+        return to_all[kind.ravel()]
     seats = np.random.default_rng(0).permutation(len(shares))
     ring, sums = shares[seats], np.zeros(len(shares))
     own = entr(ring).sum(1)
     for step in range(1, PARTNERS + 1):
-        mixed = entr((ring + np.roll(ring, step, 0)) / 2).sum(1)
-        distances = np.sqrt((mixed - (own + np.roll(own, step)) / 2).clip(0))
+        distances = _distances(ring + np.roll(ring, step, 0), own + np.roll(own, step))
         sums[seats] += distances + np.roll(distances, -step)
     return sums * (len(shares) - 1) / (2 * PARTNERS)
 

@@ -204,8 +204,8 @@ def browser(
 
 def main() -> None:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own pool keeps what it has freed
-    gc.set_threshold(50_000)  # the default of 700 objects spends a fifth of the imports' time in the collector
-    atexit.register(gc.freeze)  # and its last pass takes as long as a small study
+    gc.set_threshold(50_000)  # at the default, the collector passes over the libraries' objects again and again
+    atexit.register(gc.freeze)  # and once more at exit
     app(prog_name="intergroup")
 
 

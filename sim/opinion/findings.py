@@ -131,10 +131,10 @@ def _planes(record: Record, cells: pd.DataFrame, axes: list[str]) -> list[Sectio
 
 
 def _portraits(record: Record) -> list[Section]:
-    sections, first = [], record.first(record.runs[["run", "condition"]], FEW)
-    steps = record.table("trajectories", runs=first.groupby("condition")["run"].head(FEW))
+    sections, first = [], record.first(record.runs[["run", "condition"]], FEW).groupby("condition").head(FEW)
+    steps = record.table("trajectories", runs=first["run"])
     for k, (condition, runs) in enumerate(first.groupby("condition"), 1):
-        shown = runs["run"].iloc[:FEW]
+        shown = runs["run"]
         states = [state for run in shown if (state := record.state(run))]
         own = steps[steps["run"].isin(shown)] if len(steps) else steps
         if states or len(own):
