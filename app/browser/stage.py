@@ -18,6 +18,11 @@ PACE = 0.04
 """The opinion society changes fast at first, so each frame adds this share of the steps so far."""
 
 
+def _page_threads() -> set[threading.Thread]:
+    """The threads that pages have started, play loops among them. The thread that handles clicks is not one."""
+    return {thread for thread in threading.enumerate() if getattr(thread, "current_context", None)}
+
+
 class Stage(mesa.Model):
     """`society` is a society's name or, with `run`, a result folder. What cannot be built leaves a `problem`."""
 
@@ -31,6 +36,7 @@ class Stage(mesa.Model):
         self.memo: dict[str, Any] = {}
         """For a view to carry things from frame to frame."""
         self.lock, self.busy, self.abandoned = threading.RLock(), False, False
+        self.outdated = _page_threads()
         try:
             if run is None:
                 self.society = SOCIETIES.load(society)(mind=GUESTS.get(mind, mind), rng=run_seed, **kwargs)
@@ -41,8 +47,12 @@ class Stage(mesa.Model):
             self.problem, self.running = str(error), False
 
     def step(self) -> None:
+        if self._called_by_outdated_loop():
+            return
         society = self.society
-        if self.busy:
+        if self.abandoned:
+            self.running = False
+        elif self.busy:
             time.sleep(0.15)
         elif self.running and any(LANGUAGE in mind.abilities for mind in society.minds):
             self.busy = True
@@ -56,6 +66,15 @@ class Stage(mesa.Model):
                         society.step()
             self._stepped()
         self.steps = society.elapsed if society else 0
+
+    def _called_by_outdated_loop(self) -> bool:
+        """Mesa's play loop sleeps and then steps, even if Reset, or a pause and a new loop, came while it slept."""
+        caller, threads = threading.current_thread(), _page_threads()
+        if caller in self.outdated:
+            return True
+        if caller in threads:
+            self.outdated = threads - {caller}
+        return False
 
     def _ask(self) -> None:
         """One round, with the lock held only while the society changes and not while a model thinks."""

@@ -128,9 +128,11 @@ def matrix(school: Any, memo: dict[str, Any]) -> View:
     last = pd.DataFrame(school.decisions[:-6:-1]).filter(
         ["agent", "group", "family", "context", "column", "reason", "stored"]
     )
-    return View(
-        f"Trial {school.elapsed}. Favoritism is {number(school.measure()['favoritism'], 2)} columns.", png(figure), last
+    favoritism = school.measure()["favoritism"]
+    score = (
+        "Too few choices for a score." if np.isnan(favoritism) else f"Favoritism is {number(favoritism, 2)} columns."
     )
+    return View(f"Trial {school.elapsed}. {score}", png(figure), last)
 
 
 def consensus(game: Any, memo: dict[str, Any]) -> View:

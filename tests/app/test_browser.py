@@ -107,7 +107,10 @@ def test_a_society_steps_plays_resets_and_takes_a_new_parameter(path, unit, labe
     select(page, label, value)
     press(page, "Reset")
     expect(page.get_by_text(f"{label} = {value}")).to_be_visible()
+    page.wait_for_timeout(1500)  # time for the loop that was playing to wake
     status(page).not_to_contain_text(re.compile(rf"{unit} [1-9]"))
+    press(page, "Step")
+    status(page).to_contain_text(f"{unit} 1.")
 
 
 def test_a_preset_plays_to_its_phase(visit):
