@@ -70,9 +70,10 @@ def press(page, name):
 
 
 def preset(page, name, settings):
+    earlier = page.get_by_role("button", name="Reset").element_handle()
     press(page, name)
     expect(page.get_by_text(settings, exact=True)).to_be_visible()
-    page.wait_for_timeout(2500)  # the controls are replaced a moment after the scene, and look the same
+    earlier.wait_for_element_state("hidden")  # the controls are replaced a moment after the scene, and look the same
 
 
 def select(page, label, value):
