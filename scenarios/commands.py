@@ -11,11 +11,12 @@ from ..analysis.errors import InputError, Stopped
 from ..cognition.language.exchange import Budget, Engines, Exchange
 from ..cognition.language.journal import Journal
 from ..sim import SOCIETIES
+from .cluster import connected, on_cluster
 from .folder import Folder, default_path
 from .plan import Plan
 from .progress import Progress
 from .results import Results, derive, figure_formats
-from .runner import connected, on_cluster, on_cores, on_engines
+from .runner import on_cores, on_engines
 from .study import flattened, load
 
 MAX_WORKERS = 512

@@ -2,19 +2,17 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import (
     FIRST_COMPLETED,
     BrokenExecutor,
-    CancelledError,
     Executor,
     Future,
     ThreadPoolExecutor,
     wait,
 )
-from contextlib import ExitStack, contextmanager
-from importlib.metadata import PackageNotFoundError, version
-from importlib.util import find_spec
+from contextlib import ExitStack
+from functools import partial
 from itertools import chain
 from threading import Thread
 from typing import Any
@@ -27,21 +25,19 @@ from ..cognition.language.exchange import Engines, Exchange
 from ..cognition.language.journal import Journal
 from .minds import Entrant
 from .parts import Part
-from .plan import Plan, Run
+from .plan import Plan
 from .work import play, start_worker
 
 WORTH_A_WORKER = 3.0
 """Seconds of work, about what a worker takes to start."""
-CLUSTER_QUEUE = 256
-"""Tasks that wait at the scheduler, for workers that join later."""
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
-Task = list[Run]
+Task = Callable[[], Part]
 
 
 def on_cores(plan: Plan, done: set[int], workers: int | None) -> Generator[Part]:
     """The runs of rule minds. Without a number of `workers`, use every core that there is enough work for."""
-    tasks = _batches(plan, done)
+    tasks = batches(plan, done)
     head, seconds, most = [], 0.0, workers or loky.cpu_count()
     for task, cost in tasks:
         head.append((task, cost))
@@ -62,42 +58,9 @@ def on_cores(plan: Plan, done: set[int], workers: int | None) -> Generator[Part]
         # With plenty to do, a second task waits at each seat, so that none idles while a part is written.
         seats *= 2 if len(head) >= 3 * len(seats) else 1
         try:
-            yield from _dispatch(plan.society, (task for task, _ in chain(head, tasks)), seats)
+            yield from dispatch((task for task, _ in chain(head, tasks)), seats)
         except BrokenExecutor:
             raise Stopped("a worker process died, perhaps for lack of memory; try fewer --workers") from None
-
-
-@contextmanager
-def connected(address: str) -> Iterator[Any]:
-    """A client of a dask scheduler whose workers have this version of Intergroup."""
-    if not find_spec("distributed"):
-        raise InputError("--cluster needs dask; in Intergroup's folder, run: pip install '.[cluster]'")
-    from distributed import Client
-
-    try:
-        client: Any = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError):
-        raise InputError(f"no dask scheduler answers at {address}") from None
-    with client:
-        try:
-            theirs = set(client.run(version, "intergroup").values())
-        except PackageNotFoundError:
-            theirs = {"none"}
-        if theirs - {version("intergroup")}:
-            raise InputError(f"the cluster's workers need Intergroup {version('intergroup')}, and have {min(theirs)}")
-        yield client
-
-
-def on_cluster(plan: Plan, done: set[int], client: Any) -> Generator[Part]:
-    """The runs of rule minds. Tasks and parts travel whole, so no disk is shared; dask repeats a dead worker's."""
-    from distributed import KilledWorker
-
-    tasks = _batches(plan, done)
-    seats = [client.get_executor(pure=False)] * max(CLUSTER_QUEUE, 2 * sum(client.nthreads().values()))
-    try:
-        yield from _dispatch(plan.society, (task for task, _ in tasks), seats)
-    except (KilledWorker, CancelledError, OSError) as error:
-        raise Stopped(f"the cluster failed ({type(error).__name__})") from None
 
 
 def on_engines(plan: Plan, done: set[int], exchange: Exchange, keep_engines: bool) -> Generator[Part]:
@@ -111,8 +74,9 @@ def on_engines(plan: Plan, done: set[int], exchange: Exchange, keep_engines: boo
         threads = ThreadPoolExecutor(width)
         for mind in minds:
             mind.exchange = exchange
+        tasks = (partial(play, plan.society, [run]) for run in plan.runs(done, entrants))
         try:
-            yield from _dispatch(plan.society, ([run] for run in plan.runs(done, entrants)), [threads] * width)
+            yield from dispatch(tasks, [threads] * width)
         except BaseException as error:
             exchange.halt = exchange.halt or Stopped("interrupted")
             # Replies that are on their way still reach the journal, unless the user will not wait.
@@ -134,26 +98,26 @@ def _release(threads: Executor, minds: Sequence[Any], exchange: Exchange) -> Non
             mind.exchange = Exchange(Journal(), Engines())
 
 
-def _batches(plan: Plan, done: set[int]) -> Iterator[tuple[Task, float]]:
+def batches(plan: Plan, done: set[int]) -> Iterator[tuple[Task, float]]:
     """The rule minds' runs, in the numbers that the society likes, with their rough cost in seconds."""
-    task, share, seconds = [], 0.0, 0.0
+    runs, share, seconds = [], 0.0, 0.0
     for run in plan.runs(done, [entrant for entrant in plan.entrants if not entrant.speaks]):
         together, each = plan.society.batch(run.parameters, run.entrant.mind)
-        task.append(run)
+        runs.append(run)
         share, seconds = share + 1 / together, seconds + each
         if share > 1 - 1e-9:
-            yield task, seconds
-            task, share, seconds = [], 0.0, 0.0
-    if task:
-        yield task, seconds
+            yield partial(play, plan.society, runs), seconds
+            runs, share, seconds = [], 0.0, 0.0
+    if runs:
+        yield partial(play, plan.society, runs), seconds
 
 
-def _dispatch(society: Any, tasks: Iterator[Task], seats: Sequence[Executor]) -> Iterator[Part]:
+def dispatch(tasks: Iterator[Task], seats: Sequence[Executor]) -> Iterator[Part]:
     """Keep one task in each seat until none are left."""
     busy: dict[Future[Part], Executor] = {}
     free = seats
     while True:
-        busy |= {seat.submit(play, society, task): seat for seat, task in zip(free, tasks, strict=False)}
+        busy |= {seat.submit(task): seat for seat, task in zip(free, tasks, strict=False)}
         if not busy:
             return
         ended = wait(busy, return_when=FIRST_COMPLETED).done

@@ -11,9 +11,11 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from distributed import Client
 
 from intergroup.analysis.errors import InputError, Stopped
 from intergroup.scenarios import run
+from intergroup.scenarios.progress import Progress
 
 SWEEP = {"b": "-2:2:16", "f_b": "0:1:12", "replicates": 1, "camps": False}
 
@@ -34,35 +36,61 @@ def whole(tmp_path_factory):
     return pd.read_csv(run("opinion", out=tmp_path_factory.mktemp("whole"), **SWEEP).folder / "runs.csv")
 
 
-@pytest.mark.slow
-def test_a_cluster_gives_the_local_results_although_a_worker_is_killed(whole, tmp_path):
-    def start(program, *words):
+@pytest.fixture
+def cluster(tmp_path):
+    """A scheduler's address, and a way to start workers. The scheduler and an `old` worker lack this release."""
+    processes, card, stale = [], tmp_path / "scheduler.json", tmp_path / "stale"
+    (stale / "intergroup-0.0.1.dist-info").mkdir(parents=True)
+    (stale / "intergroup-0.0.1.dist-info/METADATA").write_text("Name: intergroup\nVersion: 0.0.1\n")
+    (stale / "intergroup.py").write_text("raise RuntimeError")
+
+    def start(program, *words, old):
         (home := tmp_path / f"home-{len(processes)}").mkdir()
         words = [sys.executable, "-m", f"distributed.cli.dask_{program}", "--host=127.0.0.1", "--no-dashboard", *words]
+        env = os.environ | ({"PYTHONPATH": str(stale)} if old else {})
         processes.append(
-            subprocess.Popen([*words, "--dashboard-address=127.0.0.1:0"], cwd=home, stderr=subprocess.DEVNULL)
+            subprocess.Popen([*words, "--dashboard-address=127.0.0.1:0"], cwd=home, env=env, stderr=subprocess.DEVNULL)
         )
+        return processes[-1]
 
-    class Saboteur:
-        def __getattr__(self, _):
-            return lambda *_: processes[-1].kill() if parts("out") else None
-
-    processes, card = [], tmp_path / "scheduler.json"
     try:
-        start("scheduler", "--port=0", f"--scheduler-file={card}")
+        start("scheduler", "--port=0", f"--scheduler-file={card}", old=True)
         wait_for(lambda: card.exists() and card.read_text().endswith("}"))
         address = json.loads(card.read_text())["address"]
-        for _ in range(2):
-            start("worker", address, "--nthreads=1", "--no-nanny")
-        with pytest.importorskip("distributed").Client(address, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=90)
-        run("opinion", cluster=address, out="out", progress=Saboteur(), **SWEEP)
-        assert processes[-1].poll() is not None and not list(tmp_path.glob("home-*/*"))
+        yield address, lambda old=False: start("worker", address, "--nthreads=1", "--no-nanny", old=old)
     finally:
         for process in processes:
             process.kill()
             process.wait()
+
+
+@pytest.mark.slow
+def test_a_cluster_gives_the_local_results_although_a_worker_is_killed(whole, cluster, tmp_path):
+    address, new_worker = cluster
+    workers = [new_worker(), new_worker()]
+
+    class Saboteur(Progress):
+        def advance(self, runs):
+            workers[0].kill()
+
+    with Client(address, set_as_default=False) as client:
+        client.wait_for_workers(2, timeout=90)
+    run("opinion", cluster=address, out="out", progress=Saboteur(), **SWEEP)
+    assert workers[0].poll() is not None and not list(tmp_path.glob("home-*/*"))
     pd.testing.assert_frame_equal(pd.read_csv("out/runs.csv"), whole, check_exact=True)
+
+
+@pytest.mark.slow
+def test_a_worker_of_another_release_stops_the_study_however_late_it_joins(cluster):
+    address, new_worker = cluster
+
+    class Latecomer(Progress):
+        def start(self, *_):
+            new_worker(old=True)
+
+    with pytest.raises(Stopped, match=r"every worker needs Intergroup .*one has 0\.0\.1"):
+        run("opinion", steps=2, cluster=address, out="out", progress=Latecomer())
+    assert not parts("out") and run("opinion", steps=2, out="out").counts["finished"] == 8
 
 
 def test_a_full_disk(whole, monkeypatch):
