@@ -36,7 +36,15 @@ def read_toml(text: str, source: str) -> dict[str, Any]:
     try:
         return {column_name(key): value for key, value in tomllib.loads(text).items()}
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{source} is not valid TOML: {error}") from None
+        place = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1] if place else ""
+        raise InputError(f"{source} is not valid TOML: {error}{_lookalike(line)}") from None
+
+
+def _lookalike(line: str) -> str:
+    """Names what a word processor puts in place of a space or a quote."""
+    found = re.search(rf"[^\S \t\r]|[\u2018-\u201f\uff1d]|{UNSEEN.pattern}", line)
+    return f"; that line has a {unicodedata.name(found[0], 'control character').lower()}" if found else ""
 
 
 def column_name(cell: str) -> str:

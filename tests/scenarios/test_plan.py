@@ -86,11 +86,13 @@ def test_a_study_file_crosses_conditions_with_parameters_and_reads_files_beside_
         ('society = "os:system"', "unknown society"),
         ('society = "opinion"\nb = 1', r"go under \[parameters\]"),
         ("society = opinion", "not valid TOML"),
+        ('society\u00a0= "opinion"', "line 1.*has a no-break space"),
+        ("\nsociety = \u201copinion\u201d", "line 2.*has a left double quotation mark"),
         ("", "names no society"),
     ],
 )
 def test_a_study_file_is_only_data(text, cause, tmp_path):
-    (tmp_path / "study.toml").write_text(text)
+    (tmp_path / "study.toml").write_text(text, encoding="utf-8")
     with pytest.raises(InputError, match=cause):
         plan("study.toml")
 
