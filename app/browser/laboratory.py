@@ -1,23 +1,24 @@
 """A society's page: Mesa's controls, made from the declared parameters, beside a view of the society."""
 
-import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import solara
-from mesa.visualization import SolaraViz
+from mesa.visualization import SolaraViz, solara_viz
 from mesa.visualization.utils import update_counter
 
 from ...analysis.findings import shown
 from ...cognition import Declared
 from ...cognition.registry import MINDS
 from ...sim import SOCIETIES
+from .controller import Controller
 from .stage import GUESTS, Stage
 from .views import VIEWS, View, other
 from .widgets import element, table
 
 RULES = ("bayes", "random", "thompson", "greedy", "ucb", "hebbian")
+solara_viz.ModelController = Controller  # SolaraViz has no argument for it
 
 
 @dataclass(frozen=True)
@@ -72,15 +73,7 @@ def _drawn(stage: Stage) -> View:
 @solara.component
 def Scene(model: Any) -> None:
     update_counter.get()
-    stage, (_, show) = model.value, solara.use_state(0)
-
-    def follow(cancel: threading.Event) -> None:
-        """A step that ends after the page was paused still gets drawn."""
-        while not cancel.wait(0.4):
-            show(stage.frame)
-
-    solara.use_thread(follow, [stage], intrusive_cancel=False)
-    solara.use_effect(lambda: lambda: setattr(stage, "abandoned", True), [stage])
+    stage = model.value
     view = solara.use_memo(lambda: _drawn(stage), [stage, stage.frame])
     with solara.Column(gap="6px"):
         if stage.problem:

@@ -18,11 +18,6 @@ PACE = 0.04
 """The opinion society changes fast at first, so each frame adds this share of the steps so far."""
 
 
-def _page_threads() -> set[threading.Thread]:
-    """The threads that pages have started, play loops among them. The thread that handles clicks is not one."""
-    return {thread for thread in threading.enumerate() if getattr(thread, "current_context", None)}
-
-
 class Stage(mesa.Model):
     """`society` is a society's name or, with `run`, a result folder. What cannot be built leaves a `problem`."""
 
@@ -30,13 +25,11 @@ class Stage(mesa.Model):
         self, society: str = "opinion", mind: str = "bayes", run_seed: Any = 0, run: Any = None, **kwargs: Any
     ) -> None:
         super().__init__(rng=0)
-        kwargs.pop("scenario", None)  # SolaraViz adds one at Reset from Mesa 3.5 on
         self.society: Any = None
         self.problem, self.frame = "", 0
         self.memo: dict[str, Any] = {}
         """For a view to carry things from frame to frame."""
         self.lock, self.busy, self.abandoned = threading.RLock(), False, False
-        self.outdated = _page_threads()
         try:
             if run is None:
                 self.society = SOCIETIES.load(society)(mind=GUESTS.get(mind, mind), rng=run_seed, **kwargs)
@@ -46,13 +39,14 @@ class Stage(mesa.Model):
         except InputError as error:
             self.problem, self.running = str(error), False
 
-    def step(self) -> None:
-        if self._called_by_outdated_loop():
-            return
+    def abandon(self) -> None:
+        """Ask no model anything more, since no page shows this stage."""
+        self.abandoned = True
+
+    def advance(self) -> None:
+        """Go on by one frame."""
         society = self.society
-        if self.abandoned:
-            self.running = False
-        elif self.busy:
+        if self.busy:
             time.sleep(0.15)
         elif self.running and any(LANGUAGE in mind.abilities for mind in society.minds):
             self.busy = True
@@ -65,16 +59,6 @@ class Stage(mesa.Model):
                     if society.running:
                         society.step()
             self._stepped()
-        self.steps = society.elapsed if society else 0
-
-    def _called_by_outdated_loop(self) -> bool:
-        """Mesa's play loop sleeps and then steps, even if Reset, or a pause and a new loop, came while it slept."""
-        caller, threads = threading.current_thread(), _page_threads()
-        if caller in self.outdated:
-            return True
-        if caller in threads:
-            self.outdated = threads - {caller}
-        return False
 
     def _ask(self) -> None:
         """One round, with the lock held only while the society changes and not while a model thinks."""
@@ -92,5 +76,6 @@ class Stage(mesa.Model):
             self._stepped()
 
     def _stepped(self) -> None:
-        self.running, self.steps = self.society.running and not self.problem, self.society.elapsed
+        self.running = self.society.running and not self.problem
+        self.steps = self.time = self.society.elapsed  # SolaraViz shows the first, and from Mesa 3.5 on the second
         self.frame, self.busy = self.frame + 1, False
