@@ -1,6 +1,8 @@
 """Play it yourself: a person answers a society's questions, as one more mind."""
 
 import secrets
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -89,11 +91,19 @@ def Score(society: Any) -> None:
 
 
 @solara.component
+def Option(label: str, choose: Callable[[], None]) -> Any:
+    """A button that ignores the second half of a double click, which would answer a question not yet read."""
+    button = solara.v.Btn(children=[label], color="primary", outlined=True)
+    solara.v.use_event(button, "click", lambda _, __, event: None if event["detail"] > 1 else choose())
+    return button
+
+
+@solara.component
 def Turn(society: Any) -> None:
     played, set_played = solara.use_state(0)
 
-    def choose(value: Any, turn: int) -> None:
-        if turn == society.elapsed:  # a double click answers once
+    def choose(value: Any) -> None:
+        if played == society.elapsed:
             answer(society, value)
             set_played(society.elapsed)
 
@@ -110,9 +120,7 @@ def Turn(society: Any) -> None:
         with solara.Row(classes=["options"], style="flex-wrap: wrap; row-gap: 8px"):
             for k, option in enumerate(question.form.options):
                 label = f"{payoffs[0][k]} | {payoffs[1][k]}" if payoffs else option
-                solara.Button(
-                    label, on_click=lambda option=option: choose(option, played), color="primary", outlined=True
-                )
+                Option(label, partial(choose, option))
 
 
 @solara.component

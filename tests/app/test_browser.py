@@ -54,15 +54,18 @@ def visit(site, chromium):
         "request", lambda request: request.url.startswith((site, "data:", "blob:")) or faults.append(request.url)
     )
 
-    def opened(path):
+    def opened(path, colors="light"):
         page = context.new_page()
+        page.emulate_media(color_scheme=colors)
         page.goto(f"{site}/{path}")
         expect(page.locator(".sheet h1")).to_be_visible()
         return page
 
     yield opened
-    assert not faults and not any("Traceback" in page.inner_text("body") for page in context.pages)
+    faults += [text for page in context.pages for text in page.locator(".fault").all_inner_texts()]
+    faults += [text for page in context.pages if "Traceback" in (text := page.inner_text("body"))]
     context.close()
+    assert not faults
 
 
 def press(page, name):
@@ -123,7 +126,19 @@ def test_a_preset_plays_to_its_phase(visit):
     press(page, "Reset")
     status(page).to_contain_text("Step 0.")
     press(page, "▶")
-    status(page).to_contain_text("Phase I: frustrated")
+    status(page).to_contain_text("Step 500. Phase I: frustrated", timeout=120_000)
+    expect(page.get_by_text(re.compile("(Step|Time): 500$"))).to_be_visible()
+    expect(page.get_by_role("button", name="▶")).to_be_disabled()
+
+
+def test_play_goes_on_straight_after_a_pause_or_reset(visit):
+    page = visit("hiring")
+    press(page, "▶")
+    status(page).to_contain_text(re.compile(r"Round ([3-9]|\d\d)"))
+    press(page, "❚❚")
+    for name in ("▶", "Reset", "▶"):
+        press(page, name)
+    status(page).to_contain_text(re.compile(r"Round 1\d"))
 
 
 def test_reset_keeps_the_mind_a_bad_seed_gets_a_message_and_tabs_share_nothing(visit):
@@ -140,8 +155,9 @@ def test_reset_keeps_the_mind_a_bad_seed_gets_a_message_and_tabs_share_nothing(v
     expect(page.locator(".problem")).to_contain_text("the seed must be a whole number")
 
 
-def test_pause_and_reset_work_while_a_model_is_slow(visit, model):
+def test_pause_and_reset_work_while_a_model_is_slow(visit, model, request):
     released = threading.Event()
+    request.addfinalizer(released.set)
     model.then = lambda body: (released.wait(120), any_valid(body))[1]
     page = visit("hiring")
     select(page, "mind", "guest")
@@ -153,7 +169,6 @@ def test_pause_and_reset_work_while_a_model_is_slow(visit, model):
     select(page, "mind", "random")
     press(page, "Reset")
     status(page).to_contain_text("Mind: random. Round 0.")
-    released.set()
 
 
 def test_a_models_markup_is_shown_as_text_and_its_belief_is_drawn(visit, model):
@@ -178,7 +193,7 @@ def test_a_models_markup_is_shown_as_text_and_its_belief_is_drawn(visit, model):
 def test_the_phase_diagram_fills_in_opens_a_folder_and_a_cell_opens_its_society(visit):
     results = run("phase-diagram", b="-2:2:5", f_b="0:1:5", steps=30)
     page = visit("phases")
-    expect(page.locator(".count")).to_contain_text("of 861")
+    expect(page.locator(".count")).to_contain_text(re.compile(r"\d{3} of 861"))
     type_in(page, "Or open a result folder", str(results.folder.resolve()))
     expect(page.locator(".count")).to_have_text("25 of 25 societies")
     page.locator(".plane").click(position={"x": 490, "y": 30})
@@ -198,6 +213,26 @@ def test_a_person_plays_sees_a_score_and_downloads_what_analyze_reads(button, ki
         page.get_by_text("Download my answers").click()
     download.value.save_as("mine.csv")
     assert len(pd.read_csv("mine.csv")) == turns and analyze(kind, "mine.csv").counts["finished"] == 1
+
+
+def test_a_double_click_answers_one_question(visit):
+    page = visit("yourself")
+    page.get_by_text("Be the consultant").click()
+    page.locator(".options button").first.dblclick()
+    page.wait_for_timeout(1500)
+    expect(page.get_by_text("Choice 2 of")).to_be_visible()
+
+
+@pytest.mark.parametrize("colors", ["light", "dark"])
+def test_text_stands_out_from_its_ground(colors, visit):
+    page = visit("hiring", colors)
+    expect(page.locator(f".v-application.theme--{colors}")).to_be_visible()
+    for tab, kind in [("hiring", ".status"), ("Home", ".card")]:
+        page.get_by_role("tab", name=tab).click()
+        shades = page.locator(kind).first.evaluate(
+            "box => ['color', 'backgroundColor'].map(name => getComputedStyle(box)[name].match(/\\d+/g)[1])"
+        )
+        assert abs(int(shades[0]) - int(shades[1])) > 150
 
 
 def test_the_recorded_run_replays(visit):
