@@ -2,7 +2,6 @@ import json
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import matplotlib
@@ -18,6 +17,14 @@ from intergroup.sim import Member, OpinionSociety, Society
 
 SMALL = {"agents": 8, "steps": 5, "keep": "none"}
 SWEEP = ["run", "phase-diagram", "b=-2:2:21", "f_b=0:1:12"]
+KILLED_AT_ITS_THIRD_PART = """
+import os
+from intergroup.app.cli import main
+from intergroup.scenarios.folder import Folder
+steps = iter([Folder.add, Folder.add, lambda *_: os._exit(9)])
+Folder.add = lambda *arguments: next(steps)(*arguments)
+main()
+"""
 
 
 def parts(folder):
@@ -33,12 +40,8 @@ def test_a_cell_opened_alone_from_its_seed_gives_the_same_measures(issues):
 
 
 def test_a_killed_sweep_on_two_workers_resumes_to_what_one_worker_gives(command):
-    process = subprocess.Popen([sys.executable, "-m", "intergroup.app.cli", *SWEEP, "--workers=2", "--out=killed"])
-    while len(parts("killed")) < 2:
-        assert process.poll() is None
-        time.sleep(0.01)
-    process.kill()
-    process.wait()
+    words = [sys.executable, "-c", KILLED_AT_ITS_THIRD_PART, *SWEEP, "--workers=2", "--out=killed"]
+    assert subprocess.run(words).returncode == 9
     survivors = parts("killed")
     assert report("killed").counts["finished"] < 252
     assert json.loads(Path("killed/manifest.json").read_text())["status"] == "incomplete"
