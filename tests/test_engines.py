@@ -3,6 +3,7 @@
 import os
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -130,6 +131,23 @@ def test_batches_and_cached_prefixes_give_what_a_plain_forward_pass_gives():
         batch.extend([1], [13])
         assert float(batch.logits[0, -1].log_softmax(-1)[14]) == pytest.approx(plain([11, 12, 13], [14]), abs=2e-3)
     engine.close()
+
+
+def test_closing_in_mid_batch_leaves_no_request_waiting():
+    from intergroup.cognition.language.in_process import InProcess, Job
+
+    engine = InProcess(MODEL, "float32", 0)
+    first, late = (Job(SimpleNamespace(max_tokens=1), [500, 501], [[7]]) for _ in range(2))
+
+    def interrupted(jobs):
+        del engine._answer
+        engine.jobs.put(late)
+        engine.close()
+        engine._answer(jobs)
+
+    engine._answer = interrupted
+    engine.jobs.put(first)
+    assert all(isinstance(job.done.exception(30), Stopped) for job in (first, late))
 
 
 def test_an_agenda_of_sentences_is_embedded_by_meaning():

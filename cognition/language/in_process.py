@@ -56,8 +56,9 @@ class InProcess(Engine):
         threading.Thread(target=self._serve, daemon=True).start()
 
     def close(self) -> None:
-        self.closed = True
-        self.jobs.put(None)
+        with self.lock:
+            self.closed = True
+            self.jobs.put(None)
 
     def reply(self, request: Request) -> Reply:
         if request.thinking and "think" not in self.tokenizer.chat_template:
@@ -72,13 +73,16 @@ class InProcess(Engine):
             raise Stopped(
                 f"a prompt and its reply need {length:,} tokens, past {self.name}'s context of {self.context:,}"
             )
-        if self.closed:
-            raise Stopped("the engine was stopped")
-        self.jobs.put(job)
+        with self.lock:
+            if self.closed:
+                raise Stopped("the engine was stopped")
+            self.jobs.put(job)
         return job.done.result()
 
     def _serve(self) -> None:
-        while not self.closed:
+        """Until the None that `close` puts behind the last job, so that none is left waiting."""
+        gathered: list[Job | None] = []
+        while None not in gathered:
             gathered = [self.jobs.get()]
             with suppress(queue.Empty):
                 while True:

@@ -94,6 +94,9 @@ class LocalServer(Server):
         return Stopped(f"vLLM {what}{': ' + telling[-1][:300] if telling else ''} (see {self.log})")
 
     def fault(self, error: Any) -> Stopped:
+        if not hasattr(error, "status_code"):  # a dying engine drops its connections before it exits
+            with suppress(subprocess.TimeoutExpired):
+                self.guard.wait(5)
         return super().fault(error) if self.guard.poll() is None else self._death("died")
 
     def close(self) -> None:

@@ -245,8 +245,12 @@ json.dump({{"pids": [os.getpid(), child.pid], "words": sys.argv, "env": dict(os.
 if "--fail" in sys.argv:
     sys.exit("ValueError: not enough memory")
 stub = Stub(0.02, int(sys.argv[-1].partition("=")[2]))
-stub.then = lambda body: os._exit(1) if "--die" in sys.argv and len(stub.requests) > 20 else any_valid(body)
-time.sleep(300)
+dying = lambda: "--die" in sys.argv and len(stub.requests) > 20
+stub.then = lambda body: "drop" if dying() else any_valid(body)
+while not dying():
+    time.sleep(0.01)
+time.sleep(1.5)
+os._exit(1)
 """
 
 
