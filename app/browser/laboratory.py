@@ -18,7 +18,8 @@ from .views import VIEWS, View, other
 from .widgets import element, table
 
 RULES = ("bayes", "random", "thompson", "greedy", "ucb", "hebbian")
-solara_viz.ModelController = Controller  # SolaraViz has no argument for it
+# SolaraViz has no argument for its controller. The key keeps it running when Mesa adds a line above it.
+solara_viz.ModelController = lambda model, **controls: Controller(model, **controls).key("controller")
 
 
 @dataclass(frozen=True)

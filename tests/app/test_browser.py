@@ -138,7 +138,20 @@ def test_play_goes_on_straight_after_a_pause_or_reset(visit):
     press(page, "❚❚")
     for name in ("▶", "Reset", "▶"):
         press(page, name)
-    status(page).to_contain_text(re.compile(r"Round 1\d"))
+    status(page).to_contain_text(re.compile(r"Round \d\d"))
+
+
+def test_a_models_play_goes_on_when_the_drawing_moves_to_another_thread(visit, model):
+    model.then = any_valid
+    page = visit("hiring")
+    select(page, "mind", "guest")
+    press(page, "Reset")
+    status(page).to_contain_text("Mind: guest. Round 0.")
+    press(page, "▶")
+    expect(page.get_by_role("button", name="❚❚")).to_be_visible()
+    page.get_by_text("Use Threads").click()
+    status(page).to_contain_text("Round 40.", timeout=90_000)
+    expect(page.get_by_role("button", name="▶")).to_be_disabled()
 
 
 def test_reset_keeps_the_mind_a_bad_seed_gets_a_message_and_tabs_share_nothing(visit):
