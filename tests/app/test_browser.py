@@ -145,8 +145,9 @@ def test_a_models_play_goes_on_when_the_drawing_moves_to_another_thread(visit, m
     model.then = any_valid
     page = visit("hiring")
     select(page, "mind", "guest")
+    type_in(page, "seed", "2")  # the guest's journal would answer another test's game with this one's replies
     press(page, "Reset")
-    status(page).to_contain_text("Mind: guest. Round 0.")
+    expect(page.get_by_text("seed = 2")).to_be_visible()
     press(page, "▶")
     expect(page.get_by_role("button", name="❚❚")).to_be_visible()
     page.get_by_text("Use Threads").click()
