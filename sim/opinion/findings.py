@@ -1,6 +1,7 @@
 """The report on a study of opinion societies."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -76,6 +77,11 @@ def findings(record: Record) -> Findings:
     return Findings(sentences, summary, table, sections, [text.format(**vars(record.options)) for text in METHOD])
 
 
+def _without_direction(rows: Any) -> Any:
+    """For one row of a summary or many: whether the interval spans zero. A lone run has none, and keeps its sign."""
+    return (rows["ci_low"] < 0) & (rows["ci_high"] > 0)
+
+
 def _verdict(record: Record, summary: pd.DataFrame, condition: int, runs: pd.DataFrame) -> str:
     row = summary[(summary["condition"] == condition) & (summary["measure"] == "trust_class")].iloc[0]
     lead = record.lead(condition)
@@ -89,7 +95,7 @@ def _verdict(record: Record, summary: pd.DataFrame, condition: int, runs: pd.Dat
         claim = f"No evidence that trust follows class ({evidence}); {ruled_out}."
     elif abs(row["estimate"]) < record.options.negligible:
         claim = f"Class leaves a trace in trust, but too little to call favoritism ({evidence})."
-    elif row["ci_low"] < 0 < row["ci_high"]:
+    elif _without_direction(row):
         claim = f"Trust depends on class in some runs, with no clear direction on average ({evidence})."
     else:
         claim = f"Agents trust {'their own' if row['estimate'] > 0 else 'the other'} class more ({evidence})."
@@ -100,7 +106,7 @@ def _overview(summary: pd.DataFrame, cells: pd.DataFrame, negligible: float) -> 
     shares = cells["phase"].value_counts(normalize=True)
     states = [f"{share:.0%} in {name} ({STATES[name][0]})" for name, share in shares.items() if share >= 0.005]
     rows = summary[(summary["measure"] == "trust_class") & (summary["p_adjusted"] <= ALPHA)]
-    found = rows.loc[~((rows["ci_low"] < 0) & (rows["ci_high"] > 0)), "estimate"]
+    found = rows.loc[~_without_direction(rows), "estimate"]
     own, other = int((found >= negligible).sum()), int((found <= -negligible).sum())
     return [
         f"The {len(cells):,} conditions end {', '.join(states)}.",
