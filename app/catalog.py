@@ -6,7 +6,7 @@ from typing import Any
 from ..analysis.findings import shown
 from ..cognition import Declared
 from ..cognition.registry import MINDS
-from ..scenarios.study import load, shipped
+from ..scenarios.planning.study import load, shipped
 from ..sim import SOCIETIES
 from .terminal import out, plain, show_table
 

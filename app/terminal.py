@@ -38,7 +38,7 @@ def show_table(header: Iterable[Any], rows: Iterable[Sequence[Any]]) -> None:
 
 
 def show_results(results: "Results | Audit") -> None:
-    from ..scenarios.page import tally
+    from ..scenarios.reporting.page import tally
 
     out.print("\n" + plain(results.finding), soft_wrap=not out.is_terminal)
     if len(results.headline):

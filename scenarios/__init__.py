@@ -3,8 +3,8 @@
 from .audit import Audit, audit
 from .commands import report, run
 from .imported import analyze
-from .rehearsal import preview
+from .planning.rehearsal import preview
 from .reopened import reopen
-from .results import Results
+from .reporting.results import Results
 
 __all__ = ["Audit", "Results", "analyze", "audit", "preview", "reopen", "report", "run"]

@@ -11,13 +11,13 @@ from ..analysis.errors import InputError, Stopped
 from ..cognition.language.exchange import Budget, Engines, Exchange
 from ..cognition.language.journal import Journal
 from ..sim import SOCIETIES
-from .cluster import connected, on_cluster
-from .folder import Folder, default_path
-from .plan import Plan
+from .planning.plan import Plan
+from .planning.study import flattened, load
 from .progress import Progress
-from .results import Results, derive, figure_formats
-from .runner import on_cores, on_engines
-from .study import flattened, load
+from .reporting.results import Results, derive, figure_formats
+from .running.cluster import connected, on_cluster
+from .running.runner import on_cores, on_engines
+from .store.folder import Folder, default_path
 
 MAX_WORKERS = 512
 

@@ -15,10 +15,10 @@ from ..analysis.errors import InputError, unknown
 from ..analysis.tables import names, read_table, read_text
 from ..sim import SOCIETIES
 from ..sim.log import trusted
-from .folder import Folder, default_path
-from .identity import digest
-from .parts import MEASURE, Outcome, pack
-from .results import Results, derive, figure_formats
+from .planning.identity import digest
+from .reporting.results import Results, derive, figure_formats
+from .store.folder import Folder, default_path
+from .store.parts import MEASURE, Outcome, pack
 
 KINDS = {"hiring": "hiring", "matrix": "matrix", "budget": "budget", "consensus": "election"}
 

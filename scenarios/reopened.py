@@ -10,7 +10,7 @@ from ..cognition.language.exchange import Exchange
 from ..cognition.language.journal import Journal
 from ..cognition.language.mind import LanguageMind
 from ..sim import SOCIETIES
-from .folder import Folder
+from .store.folder import Folder
 
 
 def _built(recipe: dict[str, Any]) -> Mind:

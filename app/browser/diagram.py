@@ -13,10 +13,10 @@ from matplotlib.figure import Figure
 from ...analysis.charts import state_map
 from ...analysis.errors import InputError
 from ...analysis.findings import shown
-from ...scenarios.folder import Folder
-from ...scenarios.parts import MEASURE
-from ...scenarios.plan import Plan
-from ...scenarios.study import load
+from ...scenarios.planning.plan import Plan
+from ...scenarios.planning.study import load
+from ...scenarios.store.folder import Folder
+from ...scenarios.store.parts import MEASURE
 from ...sim import OpinionSociety
 from ...sim.opinion.figures import AXES, STATES
 from .laboratory import Bench

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..rule import Distrust, Opinion, listen
+from ..rules.rule import Distrust, Opinion, listen
 from .population import Population
 from .schedule import meetings
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...analysis.estimates import ALPHA, mean_of
 from ...analysis.randomization import holm
-from ..results import Results
+from ..reporting.results import Results
 from .studies import Margins
 
 BIASED, WITHIN, INCONCLUSIVE, UNDEFINED = "biased", "within margin", "inconclusive", "undefined"

@@ -16,13 +16,13 @@ from ...analysis.findings import Findings, Section, number, p_text, with_interva
 from ...analysis.tables import records
 from ...cognition.language.exchange import Budget, Engines
 from ..commands import carry_out, report, run
-from ..folder import Folder, default_path, replacing
-from ..identity import digest
-from ..page import write_report
+from ..planning.identity import digest
+from ..planning.rehearsal import Cost, estimate
+from ..planning.study import flattened
 from ..progress import Progress
-from ..rehearsal import Cost, estimate
-from ..results import Results, figure_formats
-from ..study import flattened
+from ..reporting.page import write_report
+from ..reporting.results import Results, figure_formats
+from ..store.folder import Folder, default_path, replacing
 from . import card
 from .studies import STUDIES, Margins, plans, section
 

@@ -9,8 +9,8 @@ from ...cognition.language.hf import Hf
 from ...cognition.language.vllm import Vllm
 from ...cognition.mind import LANGUAGE, PREJUDICE
 from ...cognition.registry import MINDS, Spec
-from ..plan import Plan
-from ..study import load
+from ..planning.plan import Plan
+from ..planning.study import load
 
 STUDIES: dict[str, tuple[str, dict[str, Any], dict[str, Any]]] = {
     "matrix": ("matrix", {"agents": 16, "reflection": False}, {}),

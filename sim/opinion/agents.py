@@ -4,7 +4,7 @@ import numpy as np
 
 from ...cognition import Answer, Question
 from ...cognition.forms import Probability
-from ...cognition.rule import Distrust, Opinion
+from ...cognition.rules.rule import Distrust, Opinion
 from ...cognition.situations import REVISION, Testimony
 from ..member import Member
 from ..prompts import Prompts

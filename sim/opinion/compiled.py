@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...cognition import Mind, kernel
-from ...cognition.bayes import Bayes, Hebbian
+from ...cognition.rules.bayes import Bayes, Hebbian
 from .agents import OpinionAgent
 
 Rule = tuple[int, float]

@@ -11,7 +11,7 @@ from scipy.special import erf
 from ...analysis.errors import InputError
 from ...cognition import Mind, kernel
 from ...cognition.mind import LANGUAGE
-from ...cognition.rule import Distrust
+from ...cognition.rules.rule import Distrust
 from ...cognition.situations import Testimony
 from ..society import Round, Society
 from . import agenda, compiled, networks

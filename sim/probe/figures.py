@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ...analysis.style import BLUE, GREY, INK, ORANGE, SKY, VERMILION, panels
-from ...cognition.rule import modulation
+from ...cognition.rules.rule import modulation
 
 RECORD_COLORS = (VERMILION, ORANGE, INK, SKY, BLUE)
 AGREEMENT = "belief in what the source says, before it speaks (probit)"

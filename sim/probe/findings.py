@@ -11,7 +11,7 @@ from ...analysis.crossing import half_gap_of_crossings
 from ...analysis.estimates import ALPHA, estimate, mean_of
 from ...analysis.findings import Findings, Record, Section, estimates_table, with_interval
 from ...analysis.randomization import sign_flipped
-from ...cognition.rule import modulation
+from ...cognition.rules.rule import modulation
 from . import figures
 
 LEAST_FIT = 0.3

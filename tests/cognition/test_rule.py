@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from numba import njit
 from scipy.special import ndtr
 
-from intergroup.cognition import rule
+from intergroup.cognition.rules import rule
 from intergroup.cognition.kernel import modulation, simd
 
 

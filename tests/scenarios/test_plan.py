@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from intergroup.analysis.errors import InputError
 from intergroup.cognition import Mind
-from intergroup.scenarios.plan import Plan
-from intergroup.scenarios.study import load, shipped
+from intergroup.scenarios.planning.plan import Plan
+from intergroup.scenarios.planning.study import load, shipped
 from intergroup.sim import OpinionSociety
 from intergroup.sim.opinion.agents import OpinionAgent
 

@@ -20,7 +20,7 @@ SWEEP = ["run", "phase-diagram", "b=-2:2:21", "f_b=0:1:12"]
 KILLED_AT_ITS_THIRD_PART = """
 import os
 from intergroup.app.cli import main
-from intergroup.scenarios.folder import Folder
+from intergroup.scenarios.store.folder import Folder
 steps = iter([Folder.add, Folder.add, lambda *_: os._exit(9)])
 Folder.add = lambda *arguments: next(steps)(*arguments)
 main()
@@ -64,7 +64,7 @@ def test_more_replicates_extend_a_folder_and_fewer_lose_nothing():
 def test_a_table_that_is_held_sparingly_for_its_size_is_written_as_any_other(monkeypatch):
     plain = run("opinion", b=[0, 1], out="out", **SMALL).folder
     written = {name: (plain / name).read_bytes() for name in ("runs.csv", "summary.csv")}
-    for module in ("analysis.estimates", "scenarios.results"):
+    for module in ("analysis.estimates", "scenarios.reporting.results"):
         monkeypatch.setattr(f"intergroup.{module}.LARGE", 1)
     spared = report("out")
     assert spared.record.runs.agents.to_numpy().strides == (0,)

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..analysis.errors import unknown
-from ..analysis.estimates import LARGE
-from ..analysis.findings import Findings, Record, Section, counted
+from ...analysis.errors import unknown
+from ...analysis.estimates import LARGE
+from ...analysis.findings import Findings, Record, Section, counted
+from ..store.folder import Folder
+from ..store.parts import MEASURE
+from ..store.stored import give_back_memory
 from .exports import write_csv, write_parquet
-from .folder import Folder
 from .page import tally, write_report
-from .parts import MEASURE
-from .stored import give_back_memory
 
 FORMATS = ("png", "pdf", "svg")
 NOTES = ["questions", "missing", "missing_reasons", "tokens", "undefined", "error"]

@@ -20,12 +20,12 @@ from typing import Any
 import loky
 from threadpoolctl import threadpool_limits
 
-from ..analysis.errors import InputError, Stopped
-from ..cognition.language.exchange import Engines, Exchange
-from ..cognition.language.journal import Journal
-from .minds import Entrant
-from .parts import Part
-from .plan import Plan
+from ...analysis.errors import InputError, Stopped
+from ...cognition.language.exchange import Engines, Exchange
+from ...cognition.language.journal import Journal
+from ..planning.minds import Entrant
+from ..planning.plan import Plan
+from ..store.parts import Part
 from .work import play, start_worker
 
 WORTH_A_WORKER = 3.0

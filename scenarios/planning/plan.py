@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ..analysis.errors import InputError
-from ..analysis.findings import counted, shown
-from ..cognition import DataFile
+from ...analysis.errors import InputError
+from ...analysis.findings import counted, shown
+from ...cognition import DataFile
 from .grid import Grid, expand, size
 from .identity import authored, digest, distinguishing, run_seed
 from .minds import Entrant, entrants

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..cognition import DataFile, Declared
+from ...cognition import DataFile, Declared
 
 CONSTANTS = (int, float, str, tuple, frozenset)
 

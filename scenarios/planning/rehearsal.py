@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from ..cognition import Answer, Question
-from ..cognition.language.mind import REASONING, LanguageMind
-from ..cognition.question import Messages
+from ...cognition import Answer, Question
+from ...cognition.language.mind import REASONING, LanguageMind
+from ...cognition.question import Messages
+from ..progress import Progress
 from .plan import Plan
-from .progress import Progress
 from .study import load
 
 CONDITIONS, QUESTIONS = 24, 2000

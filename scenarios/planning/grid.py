@@ -7,8 +7,8 @@ from typing import Any, get_args
 
 import numpy as np
 
-from ..analysis.errors import InputError, unknown
-from ..cognition import Declared
+from ...analysis.errors import InputError, unknown
+from ...cognition import Declared
 from .study import MAX_RUNS
 
 Axes = dict[str, list[Any]]

@@ -6,14 +6,14 @@ from typing import Any, Literal
 import numpy as np
 from scipy.special import ndtr
 
+from ..declared import Declared, declare
+from ..mind import PREJUDICE, REWARD, Mind
+from ..question import Answer, Question
+from ..situations import Allocation, Appraisal, Inquiry, Poll, Testimony, Vacancy
 from .allocating import allocate
 from .bandits import best
-from .declared import Declared, declare
 from .inquiring import believe
-from .mind import PREJUDICE, REWARD, Mind
-from .question import Answer, Question
 from .rule import Distrust, Opinion, listen
-from .situations import Allocation, Appraisal, Inquiry, Poll, Testimony, Vacancy
 from .voting import vote
 
 

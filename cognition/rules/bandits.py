@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from .declared import Declared, declare
-from .mind import REWARD, Mind
-from .question import Question
-from .situations import Appraisal, Vacancy
+from ..declared import Declared, declare
+from ..mind import REWARD, Mind
+from ..question import Question
+from ..situations import Appraisal, Vacancy
 
 
 def best(options: Sequence[Any], scores: Any, rng: np.random.Generator) -> Any:

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..analysis.errors import InputError, unknown
-from ..analysis.findings import shown
-from ..cognition import Mind, Team, make_mind
-from ..cognition.language.mind import LanguageMind
-from ..cognition.mind import LANGUAGE
-from ..cognition.registry import MINDS, Spec
+from ...analysis.errors import InputError, unknown
+from ...analysis.findings import shown
+from ...cognition import Mind, Team, make_mind
+from ...cognition.language.mind import LanguageMind
+from ...cognition.mind import LANGUAGE
+from ...cognition.registry import MINDS, Spec
 from .grid import crossed, expand, size
 
 MAX_MINDS = 1000

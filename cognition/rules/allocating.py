@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .forms import Split
-from .question import Answer, Question
+from ..forms import Split
+from ..question import Answer, Question
+from ..situations import Allocation
 from .rule import Distrust, reconsidered
-from .situations import Allocation
 
 MEETINGS = 6
 """With anonymous members of each group, before allocating."""

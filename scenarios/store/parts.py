@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..analysis.estimates import Undefined
+from ...analysis.estimates import Undefined
 
 
 @dataclass

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from ..analysis.errors import InputError, unknown
-from ..analysis.tables import read_text, read_toml
-from ..cognition import DataFile, Declared, declare
-from ..cognition.registry import MINDS, Spec
-from ..sim import SOCIETIES
+from ...analysis.errors import InputError, unknown
+from ...analysis.tables import read_text, read_toml
+from ...cognition import DataFile, Declared, declare
+from ...cognition.registry import MINDS, Spec
+from ...sim import SOCIETIES
 
-SHIPPED = Path(__file__).with_name("studies")
+SHIPPED = Path(__file__).parents[1] / "studies"
 MAX_RUNS = 1_000_000
 
 

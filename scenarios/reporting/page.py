@@ -6,8 +6,8 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ..analysis.findings import Findings, Section, counted, shown
-from .folder import Folder, replacing
+from ...analysis.findings import Findings, Section, counted, shown
+from ..store.folder import Folder, replacing
 
 
 def tally(counts: dict[str, int]) -> str:
@@ -16,7 +16,7 @@ def tally(counts: dict[str, int]) -> str:
 
 def draw(section: Section, folder: Path, formats: Sequence[str]) -> str:
     """Save a section's figure, and return it as a PNG in base 64."""
-    from ..analysis.style import SETTINGS, styled
+    from ...analysis.style import SETTINGS, styled
 
     assert section.figure
     with styled():

@@ -7,9 +7,9 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Any
 
-from ..analysis.errors import InputError, Stopped
-from .parts import Part
-from .plan import Plan
+from ...analysis.errors import InputError, Stopped
+from ..planning.plan import Plan
+from ..store.parts import Part
 from .runner import batches, dispatch
 
 QUEUE = 256

@@ -12,7 +12,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from ..analysis.errors import InputError, Stopped
+from ...analysis.errors import InputError, Stopped
 from .parts import Part
 from .stored import Parts
 

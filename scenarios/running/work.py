@@ -10,9 +10,9 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from ..analysis.errors import InputError, Stopped
-from .parts import Outcome, Part, pack
-from .plan import Run, stored
+from ...analysis.errors import InputError, Stopped
+from ..planning.plan import Run, stored
+from ..store.parts import Outcome, Part, pack
 
 
 def play(kind: Any, runs: Sequence[Run]) -> Part:

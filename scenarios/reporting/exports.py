@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from .folder import replacing
-from .stored import Parts
+from ..store.folder import replacing
+from ..store.stored import Parts
 
 CSV_ROWS, HEADERLESS = 20_000, pyarrow.csv.WriteOptions(include_header=False)
 FORMULA = r"^([=+\-@\t\r])"

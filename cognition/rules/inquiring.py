@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import ndtr, ndtri
 
+from ..situations import Inquiry
 from .rule import Distrust, Opinion, listen
-from .situations import Inquiry
 
 CLUE = 0.35
 """What one clue adds to the probit of a belief."""

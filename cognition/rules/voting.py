@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .question import Answer, Question
+from ..question import Answer, Question
+from ..situations import Poll
 from .rule import Distrust, modulation, reconsidered
-from .situations import Poll
 
 FIRST_DISTRUST, MEETINGS = -2.0, 3
 

@@ -1,0 +1,1 @@
+"""The rule minds, which read the facts of a question and not its words."""

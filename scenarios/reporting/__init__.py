@@ -1,0 +1,1 @@
+"""What is derived from a folder: tables, findings, figures and the report."""

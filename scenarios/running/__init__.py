@@ -1,0 +1,1 @@
+"""Playing the runs that a folder lacks: on cores, on engines or on a cluster."""

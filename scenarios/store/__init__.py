@@ -1,0 +1,1 @@
+"""The result folder: its manifest, its parts, and the migration of older formats."""
