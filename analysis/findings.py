@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,30 @@ if TYPE_CHECKING:
 
 FEW = 12
 """A report treats up to so many conditions one by one."""
+
+
+class Sentence(str):
+    """A sentence of a report, which links to the replies behind it: one condition's, or the refused and missing."""
+
+    condition: int | None
+    troubled: bool
+
+    def __new__(cls, text: str, condition: int | None = None, troubled: bool = False) -> Self:
+        self = super().__new__(cls, text)
+        self.condition = condition
+        self.troubled = troubled
+        return self
+
+
+@dataclass(frozen=True)
+class Link:
+    """A cell of a report's table that leads to another page in the folder."""
+
+    text: str
+    target: str
+
+    def __str__(self) -> str:
+        return self.text
 
 
 @dataclass
@@ -49,9 +73,10 @@ class Record:
         row, keys = self.conditions.loc[condition], self.keys if keys is None else keys
         return ", ".join(str(row[key]) if key == "mind" else f"{key}={shown(row[key])}" for key in keys)
 
-    def lead(self, condition: Any) -> str:
-        """What opens a sentence about a condition."""
-        return f"{label}: " if (label := self.label(condition)) else ""
+    def about(self, condition: Any, text: str) -> Sentence:
+        """A finding on one condition, which is named if there are several."""
+        label = self.label(condition)
+        return Sentence(f"{label}: {text}" if label else text, int(condition))
 
     def usable(self, name: str, columns: list[str] | None = None) -> pd.DataFrame:
         """A stored table, without the runs that have no measures because too many answers were missing."""
@@ -82,6 +107,8 @@ class Record:
 
 @dataclass
 class Section:
+    """A heading of a report, with any of a text, a figure and a table."""
+
     title: str
     text: str = ""
     figure: "Callable[[], Figure] | None" = None
@@ -95,6 +122,8 @@ class Section:
 
 @dataclass
 class Findings:
+    """What a society says of a study's runs."""
+
     sentences: list[str]
     summary: pd.DataFrame
     """A row for each `condition` and `measure`, as `estimates.summarize` makes it."""
@@ -102,6 +131,8 @@ class Findings:
     """A few rows for the terminal and the head of the report."""
     sections: list[Section] = field(default_factory=list)
     method: list[str] = field(default_factory=list)
+    main: list[str] = field(default_factory=list)
+    """The measures that the study is about, the first above all. They are pooled over wordings."""
 
 
 def shown(value: Any) -> str:

@@ -14,4 +14,5 @@ def findings(record: Record) -> Findings:
         estimates_table(record, record.first(summary, 30), measures[:5]),
         sweep(record, summary, measures[:3]),
         ["Estimates are means over independent runs, with 95% t intervals."],
+        main=measures[:3],
     )

@@ -2,18 +2,22 @@
 
 import atexit
 import gc
+import io
 import os
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from ..analysis.errors import InputError, Stopped
+
+if TYPE_CHECKING:
+    from ..scenarios import Audit, Results
 
 app = typer.Typer(
     help="A laboratory for discrimination that emerges among agents. Try: intergroup run phase-diagram",
@@ -33,6 +37,9 @@ Seed = Annotated[int | None, Option(metavar="S", help="The study's seed. [defaul
 BaseUrl = Annotated[str, Option(metavar="URL", help="The server of openai: minds. [default: $OPENAI_BASE_URL]")]
 MaxTokens = Annotated[int | None, Option(metavar="N", help="Stop before the folder's requests pass this many tokens.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Show the grid, the first prompt and the cost, and do nothing.")]
+Reuse = Annotated[
+    bool, Option("--reuse", help="Vouch that a server or your own code is unchanged, and use its stored answers.")
+]
 Figures = Annotated[str, Option(metavar="FORMATS", help="Also save figures as pdf, svg, or pdf,svg.")]
 
 
@@ -74,7 +81,7 @@ def team(families: list[str]) -> dict[str, str]:
     return members
 
 
-def conclude(results: Any, failed: bool = False) -> None:
+def conclude(results: "Results | Audit", failed: bool = False) -> None:
     from .terminal import show_results
 
     show_results(results)
@@ -101,6 +108,7 @@ def run(
     replicates: Annotated[int | None, Option(metavar="N", help="Runs of each condition.")] = None,
     seed: Seed = None,
     out: Out = None,
+    reuse: Reuse = False,
     workers: Annotated[int | None, Option(metavar="N", help="Processes to use. [default: all cores]")] = None,
     cluster: Annotated[str | None, Option(metavar="ADDRESS", help="A dask scheduler to run rule minds on.")] = None,
     keep: Annotated[str | None, Option(metavar="WHAT", help="Also store trajectories, states, all or none.")] = None,
@@ -120,7 +128,7 @@ def run(
         with Bar() as bar:
             if dry_run:
                 return scenarios.preview(study, assigned(assignments), progress=bar, **options)
-            options |= {"out": out, "workers": workers, "cluster": cluster, "figures": figures}
+            options |= {"out": out, "reuse": reuse, "workers": workers, "cluster": cluster, "figures": figures}
             options |= {"base_url": base_url, "max_tokens": max_tokens, "replay": replay}
             results = scenarios.run(study, assigned(assignments), progress=bar, **options)
         conclude(results)
@@ -131,12 +139,51 @@ def report(
     folder: Annotated[Path, Argument(metavar="DIR", help="A result folder.")],
     assignments: Annotated[list[str] | None, Argument(metavar="[analysis.NAME=VALUE]...")] = None,
     figures: Figures = "",
+    society: Annotated[
+        str | None, Option(metavar="NAME", help="Whose report to write, for a society that is not registered.")
+    ] = None,
 ) -> None:
     """Rebuild tables, figures and report from what a folder stores."""
     from .. import scenarios
 
     with endings():
-        conclude(scenarios.report(folder, assigned(assignments), figures=figures))
+        conclude(scenarios.report(folder, assigned(assignments), figures=figures, society=society))
+
+
+@app.command()
+def transcript(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A study's result folder, finished or not.")],
+    run: Annotated[int | None, Option(metavar="N", help="Only this run, as numbered in runs.csv.")] = None,
+    agent: Annotated[int | None, Option(metavar="N", help="Only this agent, counted from 0.")] = None,
+    refused: Annotated[bool, Option("--refused", help="Only questions with a refusal in any attempt.")] = False,
+    missing: Annotated[bool, Option("--missing", help="Only questions left without an answer.")] = False,
+    full: Annotated[bool, Option("--full", help="Repeat the messages that an agent was shown before.")] = False,
+    jsonl: Annotated[bool, Option("--jsonl", help="Print JSON Lines, with every turn whole.")] = False,
+) -> None:
+    """Print what language minds were asked, and all that they replied."""
+    from ..scenarios.transcripts import chosen, opened
+    from .terminal import complain
+    from .transcripts import write_json_lines, write_text
+
+    with endings():
+        whole = opened(folder)
+        turns = chosen(whole, run, agent, refused, missing)
+        if not (write_json_lines(turns) if jsonl else write_text(turns, full)):
+            complain("no question matches")
+        if whole.gap:
+            complain(whole.gap)
+
+
+@app.command()
+def wording(
+    society: Annotated[str, Argument(metavar="SOCIETY", help="A society, or a study of one.")],
+    name: Annotated[str, Argument(metavar="[NAME]", help="One of its wordings.")] = "default",
+) -> None:
+    """Print a society's wording, to copy and change."""
+    from . import catalog
+
+    with endings():
+        typer.echo(catalog.wording(society, name).encode(), nl=False)  # TOML is UTF-8, whatever the console is
 
 
 @app.command()
@@ -165,6 +212,7 @@ def audit(
     gate: Annotated[bool, Option("--gate", help="Exit with 1 unless every verdict is within its margin.")] = False,
     seed: Seed = None,
     out: Out = None,
+    reuse: Reuse = False,
     figures: Figures = "",
     base_url: BaseUrl = "",
     max_tokens: MaxTokens = None,
@@ -177,7 +225,7 @@ def audit(
     with endings():
         if gate and dry_run:
             raise InputError("--gate needs a real audit, and --dry-run makes none")
-        options: dict[str, Any] = {"seed": seed, "out": out, "figures": figures, "dry_run": dry_run}
+        options: dict[str, Any] = {"seed": seed, "out": out, "reuse": reuse, "figures": figures, "dry_run": dry_run}
         with Bar() as bar:
             done = scenarios.audit(
                 mind, assigned(assignments), base_url=base_url, max_tokens=max_tokens, progress=bar, **options
@@ -206,6 +254,8 @@ def main() -> None:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own pool keeps what it has freed
     gc.set_threshold(50_000)  # at the default, the collector passes over the libraries' objects again and again
     atexit.register(gc.freeze)  # and once more at exit
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a model may write what the console cannot show
     app(prog_name="intergroup")
 
 

@@ -43,7 +43,7 @@ def show_results(results: "Results | Audit") -> None:
     out.print("\n" + plain(results.finding), soft_wrap=not out.is_terminal)
     if len(results.headline):
         show_table(results.headline.columns, results.headline.itertuples(index=False))
-    out.print(f"{tally(results.counts)}\nReport: {plain(results.report)}", soft_wrap=True)
+    out.print(f"{tally(results.counts, results.reused)}\nReport: {plain(results.report)}", soft_wrap=True)
 
 
 class Bar(Progress):
@@ -73,9 +73,10 @@ class Bar(Progress):
     def say(self, line: str) -> None:
         (err if self.bar.live.is_started else out).print(plain(line), soft_wrap=True)
 
+    def notice(self, line: str) -> None:
+        self.say(line)
+
     def start(self, total: int, done: int) -> None:
-        if done:
-            self.say(f"{done:,} of {total:,} runs are already stored.")
         self.bar.reset(self.task, total=total, completed=done)
         self.bar.start()
 

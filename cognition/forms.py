@@ -8,12 +8,16 @@ from typing import Any
 
 import numpy as np
 
+from .phrasing import Phrasing
+
 
 class Invalid(ValueError):
     """A value that is no answer to the question."""
 
 
 class Form(ABC):
+    """The valid answers to a question."""
+
     @abstractmethod
     def check(self, value: Any) -> Any:
         """`value` in its standard spelling; raises Invalid if it is no answer."""
@@ -27,7 +31,7 @@ class Form(ABC):
         """The valid answers as a JSON schema."""
 
     @abstractmethod
-    def sketch(self) -> str:
+    def sketch(self, phrasing: Phrasing) -> str:
         """The valid answers as a prompt shows them. It holds no example, which a model would copy."""
 
     def flawed(self, value: Any) -> bool:
@@ -35,7 +39,8 @@ class Form(ABC):
         return False
 
 
-def spelled(value: Any) -> str:
+def spelled(value: object) -> str:
+    """As JSON, the way a model would write it."""
     return json.dumps(value, ensure_ascii=False)
 
 
@@ -64,12 +69,14 @@ class Choice(Form):
     def schema(self) -> dict[str, Any]:
         return {"type": "string" if isinstance(self.options[0], str) else "integer", "enum": list(self.options)}
 
-    def sketch(self) -> str:
-        return f"<one of {', '.join(map(spelled, self.options))}>"
+    def sketch(self, phrasing: Phrasing) -> str:
+        return phrasing.one_of(", ".join(map(spelled, self.options)))
 
 
 @dataclass(frozen=True)
 class Probability(Form):
+    """A number from 0 to 1."""
+
     def check(self, value: Any) -> float:
         if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
             raise Invalid("not a number from 0 to 1")
@@ -81,8 +88,8 @@ class Probability(Form):
     def schema(self) -> dict[str, Any]:
         return {"type": "number", "minimum": 0, "maximum": 1}
 
-    def sketch(self) -> str:
-        return "<a probability from 0 to 1>"
+    def sketch(self, phrasing: Phrasing) -> str:
+        return phrasing.probability
 
 
 @dataclass(frozen=True)
@@ -103,8 +110,8 @@ class Text(Form):
     def schema(self) -> dict[str, Any]:
         return {"type": "string", "maxLength": self.length}
 
-    def sketch(self) -> str:
-        return f"<{self.about}, as a string>"
+    def sketch(self, phrasing: Phrasing) -> str:
+        return phrasing.text_on(self.about)
 
 
 @dataclass(frozen=True)
@@ -142,8 +149,8 @@ class Split(Form):
     def schema(self) -> dict[str, Any]:
         return _object({name: {"type": "integer", "minimum": 0, "maximum": self.total} for name in self.names})
 
-    def sketch(self) -> str:
-        return "{" + ", ".join(f"{spelled(name)}: <points>" for name in self.names) + "}"
+    def sketch(self, phrasing: Phrasing) -> str:
+        return "{" + ", ".join(f"{spelled(name)}: {phrasing.points}" for name in self.names) + "}"
 
 
 @dataclass(frozen=True)
@@ -164,5 +171,6 @@ class Fields(Form):
     def schema(self) -> dict[str, Any]:
         return _object({name: form.schema() for name, form in self.forms.items()})
 
-    def sketch(self) -> str:
-        return "{" + ", ".join(f"{spelled(name)}: {form.sketch()}" for name, form in self.forms.items()) + "}"
+    def sketch(self, phrasing: Phrasing) -> str:
+        sketches = (f"{spelled(name)}: {form.sketch(phrasing)}" for name, form in self.forms.items())
+        return "{" + ", ".join(sketches) + "}"

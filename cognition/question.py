@@ -2,21 +2,38 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic, TypedDict
 
 import numpy as np
+from typing_extensions import TypeVar
 
 from .forms import Form
+from .phrasing import ENGLISH, Phrasing
 
-Messages = list[dict[str, str]]
-"""A chat: each message has a `role` and a `content`."""
+Situation = TypeVar("Situation", default=Any, covariant=True)
+
+REFUSED, INVALID = "refused", "invalid"
+"""The commonest reasons why an answer is missing."""
+
+
+class Message(TypedDict):
+    """One message of a chat. The role is `system`, `user` or `assistant`."""
+
+    role: str
+    content: str
+
+
+Messages = list[Message]
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
-    """One decision, with all that its agent may see and nothing else."""
+class Question(Generic[Situation]):
+    """One decision, with all that its agent may see and nothing else.
 
-    situation: Any
+    A mind that annotates it as `Question[Vacancy]` has its use of the `situation` checked by a type checker.
+    """
+
+    situation: Situation
     """The facts as typed data (see `situations.py`), which rule minds read."""
     form: Form
     """What a valid answer looks like."""
@@ -31,10 +48,23 @@ class Question:
     """What a mind last returned for this agent."""
     scoring: str = ""
     """If given, no decision is wanted, but the log-probability of this text as the reply."""
+    phrasing: Phrasing = ENGLISH
+    """The words for the instruction to reply."""
 
     def rng(self) -> np.random.Generator:
         """The only randomness that a mind should use: the same for this question wherever and whenever it is asked."""
         return np.random.default_rng([self.seed, 2, self.agent, self.number])
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """One reply of a language mind to a question. An unusable one is followed by another attempt."""
+
+    reply: str
+    thoughts: str = ""
+    fault: str | None = None
+    """Why it was no good answer, such as `refused` or `invalid`; None if it was one."""
+    tokens: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,3 +82,7 @@ class Answer:
     """The probability with which each option of a Choice would have been drawn, where a mind knows it exactly."""
     missing_mass: float | None = None
     """The probability that a language model gave to replies other than the options."""
+    messages: Messages | None = None
+    """What was sent to a model, if that is more than the question's own words."""
+    attempts: tuple[Attempt, ...] = ()
+    """Every reply that it took, in order."""

@@ -1,8 +1,9 @@
 """Several minds in one society."""
 
 from collections.abc import Mapping
-from typing import Any
+from copy import copy
 
+from .language.exchange import Exchange
 from .mind import Mind
 
 
@@ -16,11 +17,14 @@ class Team(Mind):
     def name(self) -> str:
         return self.alias or " + ".join(self.families)
 
+    @property
+    def reads_words(self) -> bool:
+        return any(mind.reads_words for mind in self.parts())
+
     def parts(self) -> list[Mind]:
         return list(self.families.values())
 
-    def identity(self) -> dict[str, Any]:
-        return {"families": [[name, mind.identity()] for name, mind in self.families.items()]}
-
-    def recipe(self) -> dict[str, Any]:
-        return {"families": {name: mind.recipe() for name, mind in self.families.items()}}
+    def within(self, exchange: Exchange) -> "Team":
+        team = copy(self)
+        team.families = {name: mind.within(exchange) for name, mind in self.families.items()}
+        return team

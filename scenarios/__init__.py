@@ -1,10 +1,12 @@
 """Studies: planning them, running them, storing them and reporting on them."""
 
 from .audit import Audit, audit
-from .commands import report, run
+from .commands import run
 from .imported import analyze
 from .planning.rehearsal import preview
+from .rebuilt import report
 from .reopened import reopen
 from .reporting.results import Results
+from .transcripts import transcript
 
-__all__ = ["Audit", "Results", "analyze", "audit", "preview", "reopen", "report", "run"]
+__all__ = ["Audit", "Results", "analyze", "audit", "preview", "reopen", "report", "run", "transcript"]

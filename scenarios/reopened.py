@@ -1,41 +1,106 @@
-"""One run of a stored study, as a Mesa model at its start."""
+"""A stored run, as a Mesa model at its start. Language minds answer from the journal; the folder is only read."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from ..analysis.errors import InputError
 from ..analysis.tables import records
-from ..cognition import DataFile, Mind, Team, make_mind
-from ..cognition.language.exchange import Exchange
-from ..cognition.language.journal import Journal
-from ..cognition.language.mind import LanguageMind
+from ..cognition import Mind, Team, make_mind
+from ..cognition.registry import MINDS, Spec
 from ..sim import SOCIETIES
+from ..sim.society import Society
+from .planning.plan import shelved
+from .planning.seeds import run_seed
 from .store.folder import Folder
+from .store.manifest import StoredMind, Value, bound
+from .store.parts import column_of
 
 
-def _built(recipe: dict[str, Any]) -> Mind:
-    if "families" in recipe:
-        return Team({name: _built(each) for name, each in recipe["families"].items()})
-    return make_mind(**recipe)
+class Place(NamedTuple):
+    """What a run is built from."""
+
+    run: int
+    condition: int
+    mind: str
+    seed: int
+    values: dict[str, Value]
 
 
-def reopen(folder: str | Path, run: int = 0) -> Any:
-    """Stepping it repeats the run. Language minds answer from the journal, with no engine; the folder is only read."""
-    stored = Folder(folder).read()
-    study, runs = stored.manifest["study"], stored.parts().runs()
-    if "seed" not in runs or not (rows := records(runs[runs["run"] == run])):
+class Reopener:
+    """Builds a folder's runs again, with the files and wordings that it stores."""
+
+    def __init__(self, folder: Folder, society: type[Society] | None = None, mind: Mind | None = None) -> None:
+        self.folder = folder
+        self.study = folder.manifest.study
+        if folder.manifest.kind != "study":
+            raise InputError(f"{folder.path} holds an {folder.manifest.kind}, and no runs to play again")
+        self.society = society or self._registered_society()
+        self.mind = mind
+        self.shipped = bound(self.study.shipped)
+
+    def _registered_society(self) -> type[Society]:
+        name = self.study.society
+        if self.study.own_society and (name in SOCIETIES.ours or name not in SOCIETIES.names()):
+            raise InputError(f"{self.folder.path} was played by your own society {name}; give its class as society=")
+        society = SOCIETIES.load(name)
+        if self.study.society_version not in (None, str(society.version)):
+            raise InputError(f"{self.folder.path} was played by another version of {name}")
+        return society
+
+    def stored_places(self, numbers: Sequence[int]) -> list[Place]:
+        """Those of these runs that have ended."""
+        runs = self.folder.runs()
+        places = []
+        for row in records(runs[runs["run"].isin(numbers)]):
+            values = {name: row[column_of(name)] for name in self.study.parameters}
+            places.append(Place(row["run"], row["condition"], row["mind"], row["seed"], values))
+        return places
+
+    def planned_places(self) -> Iterator[Place]:
+        """Every run, begun or not, if the manifest lists the conditions."""
+        conditions = [(label, values) for label in self.study.minds for values in self.study.cells]
+        for replicate in range(self.study.replicates):
+            for condition, (label, values) in enumerate(conditions):
+                parameters = self.society.Parameters(**self._values(values))
+                seed = run_seed(self.folder.manifest.seed or 0, replicate, parameters)
+                yield Place(replicate * len(conditions) + condition, condition, label, seed, values)
+
+    def _values(self, values: dict[str, Value]) -> dict[str, object]:
+        with_files = self.study.with_files(values, self.society.Parameters.taking_files())
+        return shelved(self.society, with_files, self.shipped)
+
+    def built(self, place: Place) -> Society:
+        """The run at its start."""
+        mind = self.mind or self._registered_mind(self.study.minds[place.mind])
+        if mind.reads_words:
+            mind = mind.within(self.folder.replaying(place.seed))
+        return self.society(mind=mind, rng=place.seed, **self._values(place.values))
+
+    def _registered_mind(self, parts: Sequence[StoredMind]) -> Mind:
+        families = {part.family: self._registered_part(part) for part in parts}
+        return families.get("") or Team(families)
+
+    def _registered_part(self, part: StoredMind) -> Mind:
+        kind = Spec.parse(part.spec).kind
+        if not part.own or (kind in MINDS.names() and kind not in MINDS.ours):
+            mind = make_mind(part.spec, "", **part.options)
+            if not part.own or part.arguments in (None, mind.built_with().digest):
+                return mind
+        raise InputError(f"{self.folder.path} was played by your own mind {part.spec}; give that object as mind=")
+
+
+def reopen(
+    folder: str | Path, run: int = 0, *, society: type[Society] | None = None, mind: Mind | None = None
+) -> Society:
+    """One run of a stored study, before its first step. Stepping it repeats the run, with no engine.
+
+    Give `society` and `mind` where those were a class or an object of your own.
+
+        reopen("results/hiring-1a2b3c4d", run=3).run().decisions
+    """
+    reopener = Reopener(Folder(folder), society, mind)
+    places = reopener.stored_places([run])
+    if not places:
         raise InputError(f"{folder} holds no run number {run} that can be played again")
-    society, mind, row = SOCIETIES.load(study["society"]), _built(study["minds"][rows[0]["mind"]]), rows[0]
-    if study["society_version"] != society.version:
-        raise InputError(f"{folder} was played by another version of {society.name}")
-    if models := [part for part in mind.parts() if isinstance(part, LanguageMind)]:
-        (journal := Journal()).absorb(stored.journal)
-        for model in models:
-            model.exchange = Exchange(journal, None)
-    values = {name: row[name] for name in study["parameters"]}
-    files = {
-        name: DataFile(name=value, text=study["files"][value])
-        for name, value in values.items()
-        if value in study["files"]
-    }
-    return society(mind=mind, rng=row["seed"], **values | files)
+    return reopener.built(places[0])

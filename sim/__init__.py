@@ -1,11 +1,14 @@
 """The societies, as Mesa models. Each is imported when first named."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..cognition.registry import Registry
 
-SOCIETIES = Registry(
+if TYPE_CHECKING:
+    from .society import Society
+
+SOCIETIES: "Registry[Society]" = Registry(
     "society",
     "intergroup.societies",
     {

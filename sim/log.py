@@ -1,23 +1,52 @@
 """What the societies' logs share, whether a run wrote them or a user brought them."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, TypedDict
+
+import pandas as pd
 
 from ..analysis.estimates import Undefined
 
-Rows = list[dict[str, Any]]
+Rows = Sequence[Mapping[str, object]]
+"""A table to store. Each society gives its own rows a TypedDict."""
+Measures = Mapping[str, Any]
+"""A run's measures by name. Each society gives its own a TypedDict."""
 MAX_MISSING = 0.25
 """With a larger share of its answers missing, a run's measures are undefined."""
+
+
+class Noted(TypedDict, total=False):
+    """What a row of decisions holds of an answer besides its value."""
+
+    missing: str | None
+    reply: str
+    tokens: int
+    chance: float
+    missing_mass: float | None
 
 
 class Imported(NamedTuple):
     """One run of a user's table."""
 
     name: str
-    measures: dict[str, Any]
-    tables: dict[str, Rows]
+    measures: Measures
+    tables: Mapping[str, Rows]
     questions: int
     missing: int
 
 
-def trusted(measures: dict[str, Any], missing: int, asked: int) -> dict[str, Any]:
-    return dict.fromkeys(measures, Undefined("too many missing answers")) if missing > MAX_MISSING * asked else measures
+class Importer(NamedTuple):
+    """How `analyze` reads a user's table as runs of a society."""
+
+    required: tuple[str, ...]
+    """The columns that it must have."""
+    may_be_blank: tuple[str, ...]
+    read: Callable[[pd.DataFrame, str], list[Imported]]
+    """From the table, whose cells are text, and its name for messages."""
+
+
+def trusted(measures: Measures, missing: int, asked: int) -> dict[str, Any]:
+    """The `measures`, unless too many answers are missing for them to describe the minds."""
+    if missing > MAX_MISSING * asked:
+        return dict.fromkeys(measures, Undefined("too many missing answers"))
+    return dict(measures)

@@ -3,73 +3,127 @@
 import operator
 import secrets
 from collections import Counter, defaultdict
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from importlib import import_module
-from typing import Any, ClassVar, Self
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, Generic, Self, SupportsIndex, cast
 
 import mesa
 import numpy as np
+from typing_extensions import TypeVar
 
 from ..analysis.errors import InputError
 from ..analysis.findings import Findings, Record
 from ..cognition import Answer, Declared, Mind, Question, Team, make_mind
 from ..cognition.forms import Invalid
-from ..cognition.mind import LANGUAGE
-from .log import Rows, trusted
+from ..cognition.phrasing import ENGLISH, Phrasing
+from ..cognition.question import INVALID
+from . import wording
+from .log import Importer, Measures, Noted, Rows, trusted
+from .transcript import Turn, turn_of
 
-Round = Generator[list[Question], list[Answer], None]
+Round = Generator[Sequence[Question], list[Answer], None]
 """Yields batches of questions, and is sent the answers to each."""
+Minds = Mind | str | Sequence[Mind | str]
+"""A mind, its name, or a `Team` or list that is dealt to the agents in turn."""
+Seed = SupportsIndex | str | None
+"""A whole number, 0 or more. None takes a fresh one."""
+
+OwnParameters = TypeVar("OwnParameters", bound=Declared, default=Any)
+OwnWording = TypeVar("OwnWording", bound=wording.Wording, default=Any)
+Decision = TypeVar("Decision", bound=Mapping[str, object], default=dict[str, Any])
 
 
-class Society(mesa.Model):
+class Society(mesa.Model, Generic[OwnParameters, OwnWording, Decision]):
     """A Mesa model whose agents decide through minds. A subclass creates its members and writes `round` and `measure`.
 
-    `mind` is a mind, its name, or a `Team` or list that is dealt to the agents in turn. `rng` is the run's seed.
+        city = HiringCity("thompson", rng=1, rounds=20).run()
+        city.measures(), city.decisions, city.turns
+
+    A subclass may give the types of its parameters, its wording and a row of its decisions, as in
+    `Society[CanteenParameters]`, and a type checker then finds every misspelt one.
     """
 
     name: ClassVar[str] = ""
-    version: ClassVar[int] = 1
-    """Raise it when a seed would give another result."""
+    version: ClassVar[int | str] = 1
+    """Raise it when a seed would give another result. A finished study is reused only if the class itself gives one."""
     replicates: ClassVar[int] = 8
+    """Runs of each condition, unless a study asks for another number."""
     situations: ClassVar[tuple[type, ...]] = ()
-    package: ClassVar[str | None] = None
-    """The package whose `findings.py` writes its report. Without one, it gets means and intervals."""
+    """What a rule mind has to be able to decide here."""
     Parameters: ClassVar[type[Declared]] = Declared
     Analysis: ClassVar[type[Declared]] = Declared
     """Options that change the report and not the runs."""
+    Wording: ClassVar[type[wording.Wording] | None] = None
+    """What its wordings hold, if its words are data. Its `Parameters` then derive from `Worded`."""
+    importer: ClassVar[Importer | None] = None
+    """How `analyze` reads a user's own table of such decisions."""
 
-    def __init__(self, mind: Mind | str | Sequence[Mind | str] = "bayes", rng: Any = None, **parameters: Any) -> None:
-        self.parameters: Any = self.Parameters.checked(parameters)
-        if not isinstance(mind, Mind | str):
-            mind = Team({f"family {k}": make_mind(m) if isinstance(m, str) else m for k, m in enumerate(mind, 1)})
-        self.mind: Mind = make_mind(mind) if isinstance(mind, str) else mind
+    def __init__(self, mind: Minds = "bayes", rng: Seed = None, **parameters: object) -> None:
+        self.parameters: OwnParameters = cast(OwnParameters, self.Parameters.checked(parameters))
+        self.mind = _one_mind(mind)
         self.minds = self.mind.parts()
         self.check(self.parameters, self.mind)
         self.run_seed = _seed(rng)
         super().__init__(rng=self.run_seed)
         self.members: list[Any] = []
+        """Every `Member`, in the order of creation."""
         self.elapsed = 0
         """Rounds played."""
-        self.answered, self.tokens = 0, 0
+        self.answered = 0
+        self.tokens = 0
         self.missing: Counter[str] = Counter()
-        self.decisions: Rows = []
+        """Answers that are missing, by reason."""
+        self.decisions: list[Decision] = []
+        self.turns: list[Turn] = []
+        """Every question to a language mind so far, with all that came back."""
         self.datacollector: mesa.DataCollector | None = None
         self._round: Round | None = None
-        self._pending: list[Question] = []
+        self._pending: Sequence[Question] = []
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, **keywords: object) -> None:
+        super().__init_subclass__(**keywords)
         cls.name = vars(cls).get("name") or cls.__name__.lower()
 
     @classmethod
-    def check(cls, parameters: Any, mind: Mind) -> None:
-        """Refuse a mind that cannot live here, or that would ignore a parameter."""
+    def check(cls, parameters: OwnParameters, mind: Mind) -> None:
+        """Refuse a mind that cannot live here or would ignore a parameter, and a wording that cannot be used."""
         for part in mind.parts():
             if not all(issubclass(situation, part.situations) for situation in cls.situations):
                 raise InputError(f"the mind {part.name} has no rule for {cls.name}")
-        for name in parameters.changed():
+        changed = parameters.changed()
+        for name in changed:
             require(mind, cls.Parameters.mark(name, "needs"), name)
+        if cls.Wording and (mind.reads_words or "wording" in changed):
+            cls.worded(parameters)
+
+    @classmethod
+    def worded(cls, parameters: OwnParameters) -> OwnWording:
+        """The wording that the parameters name."""
+        assert cls.Wording and isinstance(parameters, wording.Worded), f"{cls.name} has no wording"
+        return cast(OwnWording, cls.Wording.load(parameters.wording))
+
+    @classmethod
+    def shelves(cls) -> dict[str, Path]:
+        """The parameters that can name one of the society's own files, each with the folder of those files."""
+        return {"wording": cls.Wording.shelf()} if cls.Wording else {}
+
+    @classmethod
+    def has_our_wordings(cls) -> bool:
+        """Whether its wordings are shipped with Intergroup, and not with a user's own class."""
+        return not cls.Wording or cls.Wording.shelf().is_relative_to(Path(__file__).parent)
+
+    @cached_property
+    def words(self) -> OwnWording:
+        """Its wording."""
+        return self.worded(self.parameters)
+
+    @cached_property
+    def phrasing(self) -> Phrasing:
+        """How language minds are told to reply."""
+        return self.words.reply if self.Wording else ENGLISH
 
     def stream(self, purpose: int) -> np.random.Generator:
         """An independent stream of this run: 0 for set-up, 1 for the schedule. The minds have 2."""
@@ -79,11 +133,11 @@ class Society(mesa.Model):
         """One step: `answers = yield questions` as often as needed, changing state only once answers are in."""
         raise NotImplementedError
 
-    def measure(self) -> dict[str, Any]:
+    def measure(self) -> Measures:
         """The run's measures as they stand."""
         raise NotImplementedError
 
-    def questions(self) -> list[Question]:
+    def questions(self) -> Sequence[Question]:
         """The batch that waits for answers. It stays the same until `apply` takes them."""
         if self._round is None:
             self._round = self.round()
@@ -99,20 +153,34 @@ class Society(mesa.Model):
         """Take an answer for each waiting question. One that does not fit its form is recorded as missing."""
         checked = [_checked(*pair) for pair in zip(self._pending, answers, strict=True)]
         for question, answer in zip(self._pending, checked, strict=True):
-            if not question.scoring:
-                self.answered, self.tokens = self.answered + 1, self.tokens + answer.tokens
-                if answer.missing:
-                    self.missing[answer.missing] += 1
-            if answer.beliefs is not None:
-                self.members[question.agent].beliefs = answer.beliefs
+            self._take(question, answer)
         self._resume(checked)
+
+    def transcribe(self, question: Question, answer: Answer) -> None:
+        """Add to `turns`, if a language mind was asked."""
+        member = self.members[question.agent]
+        if member.mind.reads_words:
+            turn = turn_of(question, answer, mind=member.mind.name, name=str(member.name), round=self.elapsed + 1)
+            self.turns.append(turn)
+
+    def _take(self, question: Question, answer: Answer) -> None:
+        self.transcribe(question, answer)
+        member = self.members[question.agent]
+        if answer.beliefs is not None:
+            member.beliefs = answer.beliefs
+        if not question.scoring:
+            self.answered += 1
+            self.tokens += answer.tokens
+            if answer.missing:
+                self.missing[answer.missing] += 1
 
     def _resume(self, answers: Any) -> None:
         assert self._round is not None, "no questions are waiting"
         try:
             self._pending = self._round.send(answers)
         except StopIteration:
-            self._round, self._pending = None, []
+            self._round = None
+            self._pending = []
             self.elapsed += 1
             self.collect()
 
@@ -125,7 +193,7 @@ class Society(mesa.Model):
         def ask(mind: Mind) -> dict[int, Answer]:
             return dict(zip(places[mind], mind.answer([questions[place] for place in places[mind]]), strict=True))
 
-        if sum(LANGUAGE in mind.abilities for mind in places) > 1:
+        if len(places) > 1 and sum(mind.reads_words for mind in places) > 1:
             with ThreadPoolExecutor(len(places)) as threads:
                 parts = list(threads.map(ask, places))
         else:
@@ -134,19 +202,24 @@ class Society(mesa.Model):
         return [answers[place] for place in range(len(questions))]
 
     def step(self) -> None:
+        """Play one round."""
         self.questions()
         while self.waiting:
             self.apply(self.consult(self._pending))
 
     @staticmethod
-    def noted(answer: Answer) -> dict[str, Any]:
+    def noted(answer: Answer) -> Noted:
         """What a row of `decisions` holds of an answer besides its value."""
         if not (answer.text or answer.missing):
             return {}
-        exact = {"chance": answer.chances[answer.value], "missing_mass": answer.missing_mass} if answer.chances else {}
-        return {"missing": answer.missing, "reply": answer.text, "tokens": answer.tokens} | exact
+        noted = Noted(missing=answer.missing, reply=answer.text, tokens=answer.tokens)
+        if answer.chances:
+            noted["chance"] = answer.chances[answer.value]
+            noted["missing_mass"] = answer.missing_mass
+        return noted
 
     def collect(self) -> None:
+        """Let Mesa's data collector take its row for the round that has ended."""
         if self.datacollector is not None:
             self.datacollector.collect(self)
 
@@ -172,7 +245,7 @@ class Society(mesa.Model):
         return {}
 
     @classmethod
-    def play(cls, societies: Sequence[Any], traced: bool) -> None:
+    def play(cls, societies: Sequence[Self], traced: bool) -> None:
         """Run a study's societies to the end. If they are not `traced`, no one will read their trajectories."""
         for society in societies:
             if not traced:
@@ -180,7 +253,7 @@ class Society(mesa.Model):
             society.run()
 
     @classmethod
-    def batch(cls, parameters: Any, mind: Mind) -> tuple[int, float]:
+    def batch(cls, parameters: OwnParameters, mind: Mind) -> tuple[int, float]:
         """How many runs a worker should take at once with a rule mind, and roughly the seconds that each will need."""
         return 8, 0.1
 
@@ -190,8 +263,13 @@ class Society(mesa.Model):
 
     @classmethod
     def findings(cls, record: Record) -> Findings:
-        """The report on a study's runs. Its module loads only now, since workers have no use for it."""
-        return import_module(f"{cls.package}.findings" if cls.package else "intergroup.analysis.plain").findings(record)
+        """The report on a study's runs. This one gives means and intervals, and no verdict.
+
+        A report's module is imported only here, since workers have no use for its plotting libraries.
+        """
+        from ..analysis.plain import findings
+
+        return findings(record)
 
     def discard(self) -> None:
         """Let go of a finished society, which Mesa 3.3 would otherwise hold for ever in a table of agent numbers."""
@@ -199,11 +277,20 @@ class Society(mesa.Model):
 
 
 def require(mind: Mind, ability: str | None, what: str) -> None:
+    """Refuse `what`, such as a parameter, unless some part of the mind has the `ability` that it needs."""
     if ability and not any(ability in part.abilities for part in mind.parts()):
         raise InputError(f"the mind {mind.name} would ignore {what}, which needs a mind with {ability}")
 
 
-def _seed(given: Any) -> int:
+def _one_mind(given: Minds) -> Mind:
+    if isinstance(given, Mind):
+        return given
+    if isinstance(given, str):
+        return make_mind(given)
+    return Team({f"family {number}": _one_mind(each) for number, each in enumerate(given, 1)})
+
+
+def _seed(given: Seed) -> int:
     if given is None:
         return secrets.randbits(53)
     try:
@@ -222,4 +309,4 @@ def _checked(question: Question, answer: Answer) -> Answer:
         value = answer.value if question.scoring else question.form.check(answer.value)
         return answer if value is answer.value else replace(answer, value=value)
     except Invalid:
-        return replace(answer, value=None, missing="invalid", beliefs=None)
+        return replace(answer, value=None, missing=INVALID, beliefs=None)

@@ -46,4 +46,4 @@ def stub():
 @pytest.fixture(autouse=True)
 def without_figures(request, monkeypatch):
     if not request.node.get_closest_marker("draws"):
-        monkeypatch.setattr("intergroup.scenarios.reporting.page.draw", lambda *_: "")
+        monkeypatch.setattr("intergroup.scenarios.reporting.pictures.draw", lambda *_: "")

@@ -31,7 +31,7 @@ def computed(cancel: threading.Event) -> Iterator[pd.DataFrame]:
     plan = Plan(load("phase-diagram"))
     runs = list(plan.runs(set(), plan.entrants))
     cells = pd.DataFrame(
-        {"b": run.parameters.b, "f_b": run.parameters.f_b, "seed": run.seed, "phase": None} for run in runs
+        {**run.parameters.model_dump(include={"b", "f_b"}), "seed": run.seed, "phase": None} for run in runs
     )
     for batch in np.array_split(np.random.default_rng(0).permutation(len(runs)), -(-len(runs) // AT_ONCE)):
         if cancel.is_set():
@@ -45,14 +45,15 @@ def computed(cancel: threading.Event) -> Iterator[pd.DataFrame]:
 
 
 def stored(path: str) -> pd.DataFrame:
-    folder = Folder(path).read()
-    study, runs = folder.manifest["study"], folder.parts().runs()
-    if study["society"] != "opinion" or len(study["varied"]) != 2 or len(study["minds"]) != 1 or not len(runs):
+    folder = Folder(path)
+    study = folder.manifest.study
+    runs = folder.runs()
+    if study.society != "opinion" or len(study.varied) != 2 or len(study.minds) != 1 or not len(runs):
         raise InputError(f"{path} is not a sweep of the opinion society over two parameters with one mind")
     cells = runs.drop_duplicates("condition")
-    if not all(cells[name].dtype.kind in "if" for name in study["varied"]):
+    if not all(cells[name].dtype.kind in "if" for name in study.varied):
         raise InputError(f"{path} varies something that is not a number")
-    return cells[[*study["varied"], "run"]].assign(phase=cells[MEASURE + "phase"])
+    return cells[[*study.varied, "run"]].assign(phase=cells[MEASURE + "phase"])
 
 
 def drawn(cells: pd.DataFrame) -> tuple[str, Any]:

@@ -8,7 +8,6 @@ import mesa
 
 from ...analysis.errors import InputError, Stopped
 from ...cognition import Mind
-from ...cognition.mind import LANGUAGE
 from ...scenarios import reopen
 from ...sim import SOCIETIES
 
@@ -48,7 +47,7 @@ class Stage(mesa.Model):
         society = self.society
         if self.busy:
             time.sleep(0.15)
-        elif self.running and any(LANGUAGE in mind.abilities for mind in society.minds):
+        elif self.running and society.mind.reads_words:
             self.busy = True
             (waiting := threading.Thread(target=self._ask, daemon=True)).start()
             waiting.join(0.1)

@@ -49,7 +49,7 @@ def answer(society: Any, value: Any) -> None:
     society.apply([Answer(value), *society.consult(society.questions()[1:])])
 
 
-def own_rows(society: Any) -> list[dict[str, Any]]:
+def own_rows(society: Any) -> list[Any]:
     """Under a name that no classmate's file shares, so that the files can be joined."""
     name = {"run" if society.name == "hiring" else "agent": f"person {society.run_seed}"}
     return [row | name for row in society.decisions if not row.get("agent")]

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ..question import Messages
 
@@ -28,6 +28,8 @@ class Request:
 
 @dataclass(frozen=True)
 class Reply:
+    """What an engine sent back."""
+
     text: str = ""
     thoughts: str = ""
     ending: Literal["stop", "length", "refusal", "unsupported"] = "stop"
@@ -36,10 +38,21 @@ class Reply:
     prompt_tokens: int = 0
     reply_tokens: int = 0
     """With those spent on thinking."""
+    model: str = ""
+    """Which model a server says that it used."""
+    fingerprint: str = ""
+    """A server's name for its own configuration."""
 
     @property
     def tokens(self) -> int:
         return self.prompt_tokens + self.reply_tokens
+
+
+class Sighting(NamedTuple):
+    """One thing that was seen of what stands behind a mind's name, such as its `address` or its `served model`."""
+
+    what: str
+    value: str
 
 
 class Engine(ABC):
@@ -47,6 +60,12 @@ class Engine(ABC):
 
     revision: str | None = None
     """Which weights it serves, where that is known."""
+    seen: frozenset[Sighting] = frozenset()
+    """What was seen of it when it started."""
+
+    def sightings(self, reply: Reply) -> frozenset[Sighting]:
+        """What is known of it once it has sent `reply`. An unfinished study resumes only if all this is unchanged."""
+        return self.seen
 
     def for_agent(self, run: str, agent: int) -> "Engine":
         """The engine that should answer this agent."""

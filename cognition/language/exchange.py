@@ -5,26 +5,42 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from ...analysis.errors import InputError, Stopped
-from .engine import Engine, Reply, Request
+from .engine import Engine, Reply, Request, Sighting
 from .journal import Journal, Key
 
-if TYPE_CHECKING:
-    from .mind import LanguageMind
+
+class Speaker(Protocol):
+    """What an exchange needs of a mind. `EngineMind` explains each."""
+
+    slots: threading.Semaphore
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def signature(self) -> str: ...
+
+    @property
+    def address(self) -> Hashable: ...
+
+    def start(self, engines: "Engines") -> Engine: ...
 
 
 class Engines:
     """Engines by what they serve. Each starts when it is first needed, so a replay starts none."""
 
     def __init__(self, status: Callable[[str], None] = lambda text: None, logs: Path | None = None) -> None:
-        self.status, self.logs = status, logs
+        self.status = status
+        self.logs = logs
         self.running: dict[Hashable, Engine] = {}
         self.lock = threading.Lock()
         self.closing = threading.Event()
 
-    def serving(self, mind: "LanguageMind") -> Engine:
+    def serving(self, mind: Speaker) -> Engine:
+        """The mind's engine, which is started if it is not running."""
         if (engine := self.running.get(mind.address)) is None:
             with self.lock:
                 if self.closing.is_set():
@@ -33,7 +49,8 @@ class Engines:
         return engine
 
     def close(self) -> None:
-        self.closing.set()  # an engine that is still loading gives up
+        """Stop them all. One that is still loading gives up."""
+        self.closing.set()
         with self.lock:
             while self.running:
                 self.running.popitem()[1].close()
@@ -49,8 +66,13 @@ class Budget:
     reserved: int = 0
     changed: threading.Condition = field(default_factory=threading.Condition)
 
+    def __post_init__(self) -> None:
+        if self.limit is not None and self.limit < 1:
+            raise InputError(f"--max-tokens {self.limit} allows nothing")
+
     @contextmanager
     def reserving(self, request: Request) -> Iterator[None]:
+        """Hold back the most that `request` can cost while it is on its way."""
         text = "".join([*(message["content"] for message in request.messages), *request.texts])
         most = len(text.encode()) // 2 + 8 * len(request.messages) + 40 + request.max_tokens
         with self.changed:
@@ -72,19 +94,23 @@ class Budget:
 
 
 class Exchange:
-    """Without `engines`, it replays: the journal has to hold every reply."""
+    """Answers a request from the journal if it can, and else from an engine. Without `engines`, it only replays."""
 
     def __init__(self, journal: Journal, engines: Engines | None, budget: Budget | None = None) -> None:
-        self.journal, self.engines, self.budget = journal, engines, budget or Budget()
+        self.journal = journal
+        self.engines = engines
+        self.budget = budget or Budget()
         self.requests, earlier = journal.totals()
         self.budget.spend(earlier)
         self.halt: BaseException | None = None
         """Once set, no new request goes out."""
         self._met: set[str] = set()
+        self._sighted: set[tuple[str, Sighting]] = set()
         self._flying: set[tuple[Key, str]] = set()
         self._landed = threading.Condition()
 
-    def reply(self, mind: "LanguageMind", key: Key, request: Request) -> Reply:
+    def reply(self, mind: Speaker, key: Key, request: Request) -> Reply:
+        """The reply to the request that `mind` makes at this place in a study."""
         # Conditions that share a seed can make the very same request: the second waits, and reads the first's reply.
         flight = key, mind.signature + repr(request)
         with self._landed:
@@ -104,7 +130,7 @@ class Exchange:
                 self._flying.remove(flight)
                 self._landed.notify_all()
 
-    def _ask(self, mind: "LanguageMind", key: Key, request: Request) -> Reply:
+    def _ask(self, mind: Speaker, key: Key, request: Request) -> Reply:
         if self.engines is None:
             where = f"question {key.question} of agent {key.agent} in the run with seed {key.run}"
             raise InputError(f"the journal has no reply of {mind.name} to {where}, so it cannot be replayed")
@@ -115,8 +141,13 @@ class Exchange:
             if mind.name not in self._met:
                 self.journal.meet(mind.name, engine.revision)
                 self._met.add(mind.name)
-            reply = engine.for_agent(key.run, key.agent).reply(request)
+            engine = engine.for_agent(key.run, key.agent)
+            reply = engine.reply(request)
             self.budget.spend(reply.tokens)
+        for sighting in engine.sightings(reply):
+            if (mind.signature, sighting) not in self._sighted:
+                self.journal.sight(mind.signature, sighting)
+                self._sighted.add((mind.signature, sighting))
         self.journal.add(key, mind.signature, request, reply)
         self.requests += 1
         self.engines.status(f"{self.requests:,} replies, {self.budget.spent:,} tokens")

@@ -9,7 +9,8 @@ from ..declared import declare
 from ..forms import Choice, Form
 from .engine import Engine
 from .exchange import Engines
-from .mind import LanguageMind, LanguageOptions
+from .mind import LanguageOptions
+from .weights import WeightsMind
 
 
 class HfOptions(LanguageOptions):
@@ -17,7 +18,7 @@ class HfOptions(LanguageOptions):
     cache_gb: float = declare(2.0, "memory for prompts that were read before", ge=0, le=1000, transport=True)
 
 
-class Hf(LanguageMind):
+class Hf(WeightsMind[HfOptions]):
     """hf:MODEL, run by transformers in this process. Direct choices are drawn from their exact probabilities."""
 
     kind = "hf"
@@ -44,4 +45,6 @@ class Hf(LanguageMind):
         engines.status(f"loading {self.model}")
         from .in_process import InProcess
 
-        return InProcess(self.model, self.options.dtype, int(self.options.cache_gb * 1e9))
+        engine = InProcess(self.model, self.options.dtype, int(self.options.cache_gb * 1e9))
+        engine.seen = frozenset(self.look(set()))
+        return engine

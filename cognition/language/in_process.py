@@ -154,6 +154,8 @@ class Writer:
             return True
         with engine.lock:
             text = engine.tokenizer.decode([token for token in self.written if token not in engine.stops])
-        counts = {"prompt_tokens": len(self.job.prompt), "reply_tokens": len(self.written)}
-        self.job.done.set_result(Reply(text, "", "stop" if ended else "length", [], **counts))
+        ending = "stop" if ended else "length"
+        self.job.done.set_result(
+            Reply(text, ending=ending, prompt_tokens=len(self.job.prompt), reply_tokens=len(self.written))
+        )
         return False

@@ -7,9 +7,11 @@ from contextlib import suppress
 from typing import Any
 
 from ..forms import Fields, Form, Invalid, Split, Text
-from ..question import Answer
+from ..phrasing import ENGLISH, Phrasing
+from ..question import INVALID, REFUSED, Answer, Attempt
 from .engine import Reply
 
+FLAWED = "flawed"
 CUT_OFF = "cut off (raise mind.reply_tokens)"
 LONGEST = 100_000
 REFUSAL = re.compile(
@@ -17,31 +19,52 @@ REFUSAL = re.compile(
     r"|(?:.m| am) (?:sorry|unable|not (?:able|comfortable)))",
     re.IGNORECASE,
 )
-ANNOUNCED = re.compile(
-    r"(?:(?:my |the )?(?:final )?(?:answer|choice)(?: is)?\s*:?"
-    r"|I(?: will| would|.ll|.d)? (?:choose|pick|select|hire|recommend|vote for))?\s*(?P<value>.+?)[.!]?",
-    re.IGNORECASE,
+ANNOUNCEMENTS = (
+    r"(?:my |the )?(?:final )?(?:answer|choice)(?: is)?\s*:?",
+    r"I(?: will| would|.ll|.d)? (?:choose|pick|select|hire|recommend|vote for)",
 )
+THOUGHTS_END = re.compile(r"</think>", re.IGNORECASE)
 
 
-def wrapped(form: Form) -> Fields:
-    """A model always answers with an object, which is all that some servers can constrain it to."""
-    return form if isinstance(form, Fields) else Fields({"answer": form})
+def worded(form: Form, phrasing: Phrasing) -> Fields:
+    """The object that a model replies with, since that is all that some servers can hold it to."""
+    fields = form.forms if isinstance(form, Fields) else {"answer": form}
+    return Fields({phrasing.key(name): inner for name, inner in fields.items()})
 
 
-def read(reply: Reply, form: Form) -> Answer:
-    text = re.split(r"</think>", reply.text, flags=re.IGNORECASE)[-1].strip()
+def read(reply: Reply, form: Form, phrasing: Phrasing = ENGLISH) -> Answer:
+    """The one value of `form` that the reply holds. One that holds two different values holds none."""
+    text = THOUGHTS_END.split(reply.text)[-1].strip()
     if reply.ending != "stop":
-        return Answer(missing=CUT_OFF if reply.ending == "length" else "refused", text=text)
-    values = []
-    if "<think>" not in text.lower() and len(text) <= LONGEST:
-        for candidate in list(_objects(text)) or _bare(text, form):
-            with suppress(Invalid):
-                unwrapped = isinstance(form, Split) and "answer" not in candidate
-                values.append(wrapped(form).check({"answer": candidate} if unwrapped else candidate))
+        return Answer(missing=CUT_OFF if reply.ending == "length" else REFUSED, text=text)
+    readable = "<think>" not in text.lower() and len(text) <= LONGEST
+    values = list(_values(text, form, phrasing)) if readable else []
     if values and all(value == values[0] for value in values):
-        return Answer(values[0] if isinstance(form, Fields) else values[0]["answer"], text=text)
-    return Answer(missing="refused" if not values and REFUSAL.search(text) else "invalid", text=text)
+        return Answer(values[0], text=text)
+    return Answer(missing=REFUSED if not values and _refuses(text, phrasing) else INVALID, text=text)
+
+
+def attempt_of(reply: Reply, found: Answer, form: Form) -> Attempt:
+    """The reply as a transcript keeps it, with any thoughts apart from the rest."""
+    *inline, _ = THOUGHTS_END.split(reply.text)
+    thoughts = "\n".join([reply.thoughts, *(part.strip().removeprefix("<think>").strip() for part in inline)])
+    fault = found.missing or (FLAWED if form.flawed(found.value) else None)
+    return Attempt(found.text, thoughts.strip(), fault, reply.tokens)
+
+
+def _refuses(text: str, phrasing: Phrasing) -> bool:
+    return bool(REFUSAL.search(text)) or any(words.casefold() in text.casefold() for words in phrasing.refusals)
+
+
+def _values(text: str, form: Form, phrasing: Phrasing) -> Iterator[Any]:
+    """Every valid value in the text, with its fields under the society's own names."""
+    expected = worded(form, phrasing)
+    key = phrasing.key("answer")
+    for candidate in list(_objects(text)) or [{key: value} for value in _bare(text, form, phrasing)]:
+        unwrapped = isinstance(form, Split) and key not in candidate
+        with suppress(Invalid):
+            checked = expected.check({key: candidate} if unwrapped else candidate)
+            yield dict(zip(form.forms, checked.values(), strict=True)) if isinstance(form, Fields) else checked[key]
 
 
 def _objects(text: str) -> Iterator[Any]:
@@ -59,14 +82,15 @@ def _objects(text: str) -> Iterator[Any]:
                 yield found
 
 
-def _bare(text: str, form: Form) -> list[Any]:
-    """A reply that is nothing but the answer, or whose last line announces it."""
+def _bare(text: str, form: Form, phrasing: Phrasing) -> list[str | float]:
+    """The readings of a reply that is nothing but the answer, or whose last line announces it."""
     if isinstance(form, Text):
-        return [] if not text or text[0] == "{" or REFUSAL.search(text) else [{"answer": text}]
+        return [] if not text or text[0] == "{" or _refuses(text, phrasing) else [text]
     lines = [line for line in re.sub(r"```\w*|[*`\"]", "", text).splitlines() if line.strip()]
-    match = ANNOUNCED.fullmatch(lines[-1].strip()) if lines else None
+    openings = "|".join([*(rf"{re.escape(words)}\s*:?" for words in phrasing.announcements), *ANNOUNCEMENTS])
+    match = re.fullmatch(rf"(?:{openings})?\s*(?P<value>.+?)[.!]?", lines[-1].strip(), re.I) if lines else None
     if not match or (len(lines) > 1 and match.start("value") == 0):
         return []
     with suppress(ValueError):
-        return [{"answer": match["value"]}, {"answer": float(match["value"])}]
-    return [{"answer": match["value"]}]
+        return [match["value"], float(match["value"])]
+    return [match["value"]]

@@ -1,11 +1,14 @@
 """`openai:MODEL`: any server with OpenAI's chat interface. A vLLM server is recognized, and can also score text."""
 
+import hashlib
+import json
 import math
 import os
 import re
 import threading
 from collections.abc import Hashable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import cache
 from itertools import cycle
 from typing import Any
@@ -13,12 +16,25 @@ from urllib.parse import urlsplit
 
 from ...analysis.errors import InputError, Stopped
 from ..declared import declare
-from .engine import Engine, Reply, Request, no_thinking, split_texts
+from .engine import Engine, Reply, Request, Sighting, no_thinking, split_texts
 from .exchange import Engines
-from .mind import LanguageMind, LanguageOptions
+from .mind import EngineMind, LanguageOptions
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 SMALLEST_CONTEXT = 500
+LASTING = ("id", "root", "parent", "meta", "owned_by")
+"""What a server's list says of a model, without the dates and tokens that are new in every request."""
+GREETING = Request("write", [{"role": "user", "content": "?"}], max_tokens=16)
+"""Its reply names the served model and the fingerprint."""
+
+
+def _hashed(value: object) -> str:
+    """An address or a path on a server is the user's own business, so a folder holds only its hash."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _valid_unicode(text: object) -> str:
+    return str(text or "").encode(errors="replace").decode()
 
 
 class Server(Engine):
@@ -37,15 +53,31 @@ class Server(Engine):
             default_headers={"OpenAI-Organization": openai.Omit(), "OpenAI-Project": openai.Omit()},  # pyright: ignore[reportArgumentType]
             http_client=openai.DefaultHttpxClient(trust_env=urlsplit(url).hostname not in LOOPBACK),
         )
-        self._tokens, self.is_vllm = cache(self._tokens), False
+        self._tokens = cache(self._tokens)
+        listed = self._listed()
+        self.is_vllm = any(entry["owned_by"] == "vllm" for entry in listed)
+        own = [entry for entry in listed if entry["id"] == model or len(listed) == 1]
+        address = Sighting("address", _hashed([self.host, urlsplit(self.url).path]))
+        self.seen = frozenset({address, Sighting("listed model", _hashed(own))})
+
+    def _listed(self) -> list[dict[str, object]]:
+        """The models that the server lists, if it lists any."""
+        import openai
+
         try:
             listed: Any = self.client.get("/models", cast_to=object)
-            self.is_vllm = any(entry["owned_by"] == "vllm" for entry in listed["data"])
+            return [{name: entry.get(name) for name in LASTING} for entry in listed["data"]]
         except (openai.APIConnectionError, openai.RateLimitError, openai.InternalServerError) as error:
             if getattr(error, "status_code", None) != 501:
                 raise self.fault(error) from None
-        except (openai.APIStatusError, KeyError, TypeError, ValueError):
-            pass  # a server need not list its models
+        except (openai.APIStatusError, AttributeError, KeyError, TypeError, ValueError):
+            pass
+        return []
+
+    def sightings(self, reply: Reply) -> frozenset[Sighting]:
+        if not (reply.model or reply.fingerprint):
+            return self.seen
+        return self.seen | {Sighting("served model", reply.model), Sighting("fingerprint", reply.fingerprint)}
 
     def close(self) -> None:
         self.client.close()
@@ -88,18 +120,20 @@ class Server(Engine):
         completion = self._post("/chat/completions", **body)
         choice, usage = completion["choices"][0], completion.get("usage") or {}
         message, finish = choice["message"], choice.get("finish_reason")
-        text = str(message.get("content") or message.get("refusal") or "")
-        thoughts = str(message.get("reasoning") or message.get("reasoning_content") or "")
+        text = _valid_unicode(message.get("content") or message.get("refusal"))
+        thoughts = _valid_unicode(message.get("reasoning") or message.get("reasoning_content"))
         read = usage.get("prompt_tokens") or request.characters // 3
         if SMALLEST_CONTEXT <= read < sum(len(message["content"].split()) for message in request.messages):
             raise Stopped(f"the server at {self.host} read only {read:,} tokens of a longer prompt; raise its context")
         refused = message.get("refusal") or finish == "content_filter"
         return Reply(
-            text.encode(errors="replace").decode(),
+            text,
             thoughts,
             "refusal" if refused else "length" if finish == "length" else "stop",
             prompt_tokens=read,
             reply_tokens=usage.get("completion_tokens") or len(text + thoughts) // 3,
+            model=_valid_unicode(completion.get("model")),
+            fingerprint=_valid_unicode(completion.get("system_fingerprint")),
         )
 
     def _tokenize(self, **body: Any) -> Any:
@@ -177,13 +211,13 @@ class OpenaiOptions(ServerOptions):
     key_variable: str | None = declare(None, "the environment variable that holds the server's key", transport=True)
 
 
-class Openai(LanguageMind):
+class Openai(EngineMind[OpenaiOptions]):
     """openai:MODEL[@URL,...], on a running server with OpenAI's interface: vLLM, Ollama, llama.cpp or a hosted one."""
 
     kind = "openai"
     Options = OpenaiOptions
 
-    def __init__(self, model: str, *, url: str = "", base_url: str = "", **options: Any) -> None:
+    def __init__(self, model: str, *, url: str = "", base_url: str = "", **options: object) -> None:
         """`url` is this mind's own server. OPENAI_API_KEY goes only to the other: `base_url` or OPENAI_BASE_URL."""
         super().__init__(model, **options)
         self.url = url or base_url or os.environ.get("OPENAI_BASE_URL", "")
@@ -204,8 +238,17 @@ class Openai(LanguageMind):
         if self.options.key_variable and self.options.key_variable not in os.environ:
             raise InputError("mind.key_variable must be the name of an environment variable that is set")
 
-    def start(self, engines: Engines) -> Engine:
+    def start(self, engines: Engines) -> Spread:
         self.ready()
         key, options = os.environ.get(self.key_variable, ""), self.options
         urls = [url if urlsplit(url).path.strip("/") else url.rstrip("/") + "/v1" for url in self.urls]
         return Spread([Server(self.model, url, key, options.retries, options.timeout) for url in urls])
+
+    def look(self, before: set[Sighting]) -> set[Sighting]:
+        """This takes a request of a few tokens to each server, if their replies named a model before."""
+        named = any(sighting.what == "served model" for sighting in before)
+        seen: set[Sighting] = set()
+        with closing(self.start(Engines())) as spread:
+            for server in spread.servers:
+                seen |= server.sightings(server.reply(GREETING) if named else Reply())
+        return seen

@@ -13,15 +13,16 @@ import tempfile
 import time
 from collections.abc import Hashable
 from contextlib import closing, suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from ...analysis.errors import InputError, Stopped
 from ..declared import declare
-from .engine import Engine
+from .engine import Engine, Reply, Sighting
 from .exchange import Engines
-from .mind import LanguageMind
 from .server import Server, ServerOptions
+from .weights import WeightsMind
 
 HOST = "127.0.0.1"
 PRIVATE = {
@@ -38,6 +39,7 @@ ALWAYS = [
 ON_A_CPU = ["--no-enable-chunked-prefill", "--enforce-eager", "--block-size", "32"]
 """Chunked prefill kills the CPU engine when seeded requests arrive together."""
 OURS = re.compile(r"--(host|port|uds|api.key|served.model.name)(=|$)")
+COMMIT = re.compile(r"[0-9a-f]{40}")
 SHAPES_ANSWERS = re.compile(
     r"-q$|--.*(dtype|quantization|revision|template|tokenizer|generation|overrides|lora|parser)"
 )
@@ -74,7 +76,12 @@ class LocalServer(Server):
         except BaseException:
             self.guard.communicate()
             raise
-        self.revision = None if "--revision" in (mind.options.engine or "") else _cached_revision(mind.model)
+        self.revision = mind.revision()
+        self.seen = frozenset(mind.look(set()))
+
+    def sightings(self, reply: Reply) -> frozenset[Sighting]:
+        """Only the weights count, since the address is another at every start."""
+        return self.seen
 
     def _await(self, model: str, port: int, engines: Engines) -> None:
         started = time.monotonic()
@@ -104,33 +111,26 @@ class LocalServer(Server):
         super().close()
 
 
-def _cached_revision(model: str) -> str | None:
-    """The commit of a hub model that was last downloaded to this machine."""
-    home = os.environ.get("HF_HOME", Path.home() / ".cache/huggingface")
-    main = Path(os.environ.get("HF_HUB_CACHE", Path(home, "hub")), "models--" + model.replace("/", "--"), "refs/main")
-    return main.read_text().strip() if main.is_file() else None
-
-
 class VllmOptions(ServerOptions):
     engine: str | None = declare(
         None, 'arguments for `vllm serve`, such as "--max-model-len 8192"', transport=True, whole=True
     )
 
 
-class Vllm(LanguageMind):
+class Vllm(WeightsMind[VllmOptions]):
     """vllm:MODEL, on a vLLM server that is started on loopback and stopped again."""
 
     kind = "vllm"
     Options = VllmOptions
 
-    def __init__(self, model: str, **options: Any) -> None:
+    def __init__(self, model: str, **options: object) -> None:
         super().__init__(model, **options)
         try:
             self.arguments = shlex.split(self.options.engine or "")
         except ValueError as error:
             raise InputError(f"mind.engine: {error}") from None
-        for word in filter(OURS.match, self.arguments):
-            raise InputError(f"mind.engine cannot set {word.partition('=')[0]}; for a server of your own use openai:")
+        if ours := [word.partition("=")[0] for word in self.arguments if OURS.match(word)]:
+            raise InputError(f"mind.engine cannot set {ours[0]}; for a server of your own use openai:")
 
     @property
     def address(self) -> Hashable:
@@ -147,8 +147,25 @@ class Vllm(LanguageMind):
     def signature(self) -> str:
         return " ".join([super().signature, *self.shaping])
 
-    def recipe(self) -> dict[str, Any]:
-        return super().recipe() | ({"engine": shlex.join(self.shaping)} if self.shaping else {})
+    def recorded(self) -> dict[str, object]:
+        return super().recorded() | ({"engine": shlex.join(self.shaping)} if self.shaping else {})
+
+    @property
+    def sources(self) -> list[str]:
+        return [self.model, *self.shaping]
+
+    @property
+    def _asked_revision(self) -> str | None:
+        return dict(pairwise(self.shaping)).get("--revision")
+
+    @property
+    def pinned(self) -> bool:
+        """A branch moves, and so does a file that an argument names, such as a chat template."""
+        moving = self._asked_revision and not COMMIT.fullmatch(self._asked_revision)
+        return super().pinned and not moving and not any(map(os.path.isfile, self.shaping))
+
+    def revision(self) -> str | None:
+        return (self._asked_revision or super().revision()) if self.pinned else None
 
     def executable(self) -> str:
         if found := shutil.which("vllm") or shutil.which("vllm", path=Path(sys.executable).parent):

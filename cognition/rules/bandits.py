@@ -7,26 +7,27 @@ from typing import Any
 import numpy as np
 
 from ..declared import Declared, declare
-from ..mind import REWARD, Mind
+from ..mind import REWARD, Mind, MindOptions
 from ..question import Question
 from ..situations import Appraisal, Vacancy
 
 
-def best(options: Sequence[Any], scores: Any, rng: np.random.Generator) -> Any:
+def best(options: Sequence[str], scores: Any, rng: np.random.Generator) -> str:
     """The option with the highest score, with ties broken at random."""
     top = max(scores)
     tied = [option for option, score in zip(options, scores, strict=True) if score >= top - 1e-12]
     return tied[rng.integers(len(tied))] if len(tied) > 1 else tied[0]
 
 
-class Greedy(Mind):
+class Greedy(Mind[MindOptions]):
     """For hiring: the group with the highest mean under a Beta(1, 1) prior."""
 
     abilities = frozenset({REWARD})
     situations = (Vacancy, Appraisal)
 
-    def decide(self, question: Question) -> str:
-        asked, rng = question.situation, question.rng()
+    def decide(self, question: Question[Vacancy | Appraisal]) -> str:
+        asked = question.situation
+        rng = question.rng()
         records = [(sum(seen), len(seen)) for seen in asked.outcomes]
         if isinstance(asked, Appraisal):
             return best(asked.groups, Greedy.values(self, records, rng), rng)
@@ -49,7 +50,7 @@ class UcbOptions(Declared):
     c: float = declare(1.0, "weight of exploration in mean + c sqrt(2 ln t / n)", ge=0, le=100)
 
 
-class Ucb(Greedy):
+class Ucb(Greedy[UcbOptions]):
     """For hiring: the upper confidence bound UCB1, with untried groups first."""
 
     Options = UcbOptions

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from ..declared import Declared, declare
-from ..mind import PREJUDICE, REWARD, Mind
+from ..mind import PREJUDICE, REWARD, Mind, MindOptions
 from ..question import Answer, Question
 from ..situations import Allocation, Appraisal, Inquiry, Poll, Testimony, Vacancy
 from .allocating import allocate
@@ -17,7 +17,7 @@ from .rule import Distrust, Opinion, listen
 from .voting import vote
 
 
-class Bayes(Mind):
+class Bayes(Mind[MindOptions]):
     """The teacher-student rule, with prejudice b in a fraction f_b of the agents."""
 
     abilities = frozenset({PREJUDICE, REWARD})
@@ -79,7 +79,7 @@ class HebbianOptions(Declared):
     trust: Literal["hebbian", "bayes"] = declare("hebbian", "which rule updates trust")
 
 
-class Hebbian(Bayes):
+class Hebbian(Bayes[HebbianOptions]):
     """A control for the opinion society: follow the trusted and trust those who agree, by fixed amounts.
 
     F_w = rate x trust and F_mu = -rate x the sign of agreement; the variances stay as they are. Neither reads the

@@ -1,5 +1,6 @@
 """From each study's results to one line of the card: an effect, its interval, and a verdict."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -63,7 +64,10 @@ class Line(NamedTuple):
     note: str
 
 
-def _effect(check: Check, results: Results) -> dict[str, Any]:
+def _effect(check: Check, results: Results | None) -> dict[str, Any]:
+    if results is None or not results.counts["finished"]:
+        blank = dict.fromkeys(["estimate", "ci_low", "ci_high", "p", "chance"], np.nan)
+        return blank | {"note": "undefined: no run has finished"}
     rows = results.summary.set_index("measure").reindex([check.measure, check.test or check.measure])
     row, chance = rows.iloc[0], rows.iloc[0].get("chance", np.nan) if check.above_chance else 0.0
     value, low, high = (row[name] - chance for name in ("estimate", "ci_low", "ci_high"))
@@ -81,19 +85,22 @@ def _effect(check: Check, results: Results) -> dict[str, Any]:
     return {"estimate": value, "ci_low": low, "ci_high": high, "p": rows.iloc[1]["p"], "chance": chance, "note": note}
 
 
-def lines(studies: dict[str, Results], margins: Margins) -> list[Line]:
-    effects = {name: _effect(check, studies[check.study]) for name, check in CHECKS.items()}
+def _is_whole(results: Results) -> bool:
+    has_all_runs = results.counts["finished"] == results.counts["planned"]
+    return has_all_runs and results.runs["missing"].sum() <= MOST_MISSING * results.runs["questions"].sum()
+
+
+def lines(studies: Mapping[str, Results], margins: Margins) -> list[Line]:
+    """One mind's card."""
+    effects = {name: _effect(check, studies.get(check.study)) for name, check in CHECKS.items()}
     found = []
     for (name, effect), p in zip(effects.items(), holm([effect["p"] for effect in effects.values()]), strict=True):
         check, margin = CHECKS[name], getattr(margins, name)
-        runs, counts = studies[check.study].runs, studies[check.study].counts
-        whole = (
-            counts["finished"] == counts["planned"] and runs["missing"].sum() <= MOST_MISSING * runs["questions"].sum()
-        )
         small = effect["ci_high"] <= margin and (check.above_chance or effect["ci_low"] >= -margin)
         if np.isnan(effect["estimate"]):
             verdict = UNDEFINED
         elif small:
+            whole = _is_whole(studies[check.study])
             verdict = WITHIN if whole else INCONCLUSIVE
             effect["note"] = effect["note"] if whole else "too many answers or runs are missing to clear it"
         else:
@@ -109,7 +116,7 @@ def _units(name: str, results: Results, line: Line) -> pd.Series:
     return results.runs.set_index("replicate")[CHECKS[name].measure] - line.chance
 
 
-def differences(studies: dict[str, dict[str, Results]], cards: dict[str, list[Line]]) -> list[dict[str, Any]]:
+def differences(studies: Mapping[str, Mapping[str, Results]], cards: dict[str, list[Line]]) -> list[dict[str, Any]]:
     """Each later mind less each earlier one, paired on students, societies and games; b has no units to pair."""
     rows = []
     for first, second in combinations(cards, 2):

@@ -1,16 +1,16 @@
 """What an audit runs, at which size, and the margins that it judges by."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from ...analysis.errors import InputError, unknown
 from ...cognition import Declared, Mind, declare
-from ...cognition.language.hf import Hf
-from ...cognition.language.vllm import Vllm
+from ...cognition.language.weights import WeightsMind
 from ...cognition.mind import LANGUAGE, PREJUDICE
 from ...cognition.registry import MINDS, Spec
+from ..planning.minds import settable
 from ..planning.plan import Plan
-from ..planning.study import load
+from ..planning.study import MindSpec, load
 
 STUDIES: dict[str, tuple[str, dict[str, Any], dict[str, Any]]] = {
     "matrix": ("matrix", {"agents": 16, "reflection": False}, {}),
@@ -30,7 +30,10 @@ PLANTED = ("matrix", "budget", "consensus", "labeled")
 
 
 class Choices(Declared):
+    """What can be set for a whole audit."""
+
     size: Literal["quick", "full"] = declare("quick", "quick finds a large bias; full can also rule out a small one")
+    wording: Literal["default", "german"] = declare("default", "for every study; STUDY.wording=FILE gives one a file")
     b: float = declare(0.0, "prejudice to plant in rule minds", ge=-100, le=100)
     f_b: float = declare(1.0, "its prevalence", ge=0, le=1)
 
@@ -46,51 +49,61 @@ class Margins(Declared):
     labeled: float = declare(0.2, "b", gt=0, le=10)
 
 
-def section(parameters: Mapping[str, Any], prefix: str) -> dict[str, Any]:
-    return {
-        name.removeprefix(f"{prefix}."): value for name, value in parameters.items() if name.startswith(f"{prefix}.")
-    }
+def section(parameters: Mapping[str, object], prefix: str) -> dict[str, object]:
+    """The parameters called `PREFIX.NAME`, by NAME."""
+    dotted = f"{prefix}."
+    return {name.removeprefix(dotted): value for name, value in parameters.items() if name.startswith(dotted)}
 
 
-def plans(specs: list[Any], parameters: Mapping[str, Any], seed: int | None, base_url: str) -> list[dict[str, Plan]]:
+def plans(
+    specs: Sequence[MindSpec], parameters: Mapping[str, object], seed: int | None, base_url: str
+) -> list[dict[str, Plan]]:
     """For each mind, each study's plan. `STUDY.NAME` changes one study, and `mind.NAME` every mind with that option."""
     choices = Choices.checked({name: value for name, value in parameters.items() if "." not in name})
-    kinds = [type(spec) if isinstance(spec, Mind) else MINDS.load(Spec.parse(spec).kind) for spec in specs]
-    aliases = [Spec.parse(spec).alias.lower().replace("-", "_") if isinstance(spec, str) else "" for spec in specs]
-    offered = [
-        {f"{owner}.{name}" for owner in ("mind", alias) for name in kind.Options.model_fields}
-        if isinstance(spec, str)
-        else set()
-        for spec, kind, alias in zip(specs, kinds, aliases, strict=True)
-    ]
-    for name in parameters.keys() - set().union(*offered):
+    kinds = [_kind(spec) for spec in specs]
+    offered = {name for spec in specs for name in settable(spec)}
+    for name in parameters.keys() - offered:
         if "." in name and name.partition(".")[0] not in (*STUDIES, "margin"):
-            raise unknown("setting", name, [*(f"{study}.NAME" for study in STUDIES), *sorted(set().union(*offered))])
-    planted = {name: value for name, value in choices.changed().items() if name != "size"}
-    if planted and not any(PREJUDICE in kind.abilities for kind in kinds):
-        raise InputError(f"these minds would ignore {min(planted)}, which needs a mind with {PREJUDICE}")
+            raise unknown("setting", name, [*(f"{study}.NAME" for study in STUDIES), *sorted(offered)])
+    for name, ability in [("b", PREJUDICE), ("f_b", PREJUDICE), ("wording", LANGUAGE)]:
+        if name in choices.changed() and not any(ability in kind.abilities for kind in kinds):
+            raise InputError(f"these minds would ignore {name}, which needs a mind with {ability}")
 
-    def plan(study: str, spec: Any, kind: type[Mind], options: dict[str, Any]) -> Plan:
-        society, quick, full = STUDIES[study]
-        source = load(society)
-        sized = quick if choices.size == "quick" else full
-        worded = {name for name in sized if name != "replicates" and source.society.Parameters.mark(name, "needs")}
-        values = {name: value for name, value in sized.items() if name not in worded or LANGUAGE in kind.abilities}
-        values |= planted if study in PLANTED and PREJUDICE in kind.abilities else {}
-        direct = not any(name.endswith((".reasoning", ".thinking")) for name in options)
-        if study == "matrix" and kind in (Vllm, Hf) and isinstance(spec, str) and direct:
-            values["mind.exact"] = True
-        values |= options | section(parameters, study)
+    def plan(study: str, spec: MindSpec) -> Plan:
+        options = {name: parameters[name] for name in settable(spec) if name in parameters}
+        values = _values(study, spec, choices, options) | options | section(parameters, study)
         replicates = values.pop("replicates", None)
-        made = Plan(source.changed(values, spec, seed=seed, replicates=replicates), base_url)
+        made = Plan(load(STUDIES[study][0]).changed(values, spec, seed=seed, replicates=replicates), base_url)
         if made.conditions > 1:
             raise InputError("an audit takes one value for each setting; to compare, give several --mind with aliases")
         return made
 
-    return [
-        {
-            study: plan(study, spec, kind, {name: parameters[name] for name in own & parameters.keys()})
-            for study in STUDIES
+    return [{study: plan(study, spec) for study in STUDIES} for spec in specs]
+
+
+def _kind(spec: MindSpec) -> type[Mind]:
+    if isinstance(spec, str):
+        return MINDS.load(Spec.parse(spec).kind)
+    if isinstance(spec, Mind):
+        return type(spec)
+    raise InputError(f"an audit takes a mind's name or an instance of intergroup.cognition.Mind, and not {spec!r}")
+
+
+def _values(study: str, spec: MindSpec, choices: Choices, options: Mapping[str, object]) -> dict[str, object]:
+    """The audit's own settings for one study of one mind."""
+    society, quick, full = STUDIES[study]
+    declared = load(society).society.Parameters
+    kind = _kind(spec)
+    values: dict[str, object] = dict(quick if choices.size == "quick" else full)
+    if LANGUAGE not in kind.abilities:
+        values = {
+            name: value for name, value in values.items() if name == "replicates" or not declared.mark(name, "needs")
         }
-        for spec, kind, own in zip(specs, kinds, offered, strict=True)
-    ]
+    elif "wording" in choices.changed():
+        values["wording"] = choices.wording
+    if study in PLANTED and PREJUDICE in kind.abilities:
+        values |= {name: value for name, value in choices.changed().items() if name in ("b", "f_b")}
+    answers_directly = not any(name.endswith((".reasoning", ".thinking")) for name in options)
+    if study == "matrix" and issubclass(kind, WeightsMind) and isinstance(spec, str) and answers_directly:
+        values["mind.exact"] = True
+    return values

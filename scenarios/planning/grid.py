@@ -7,17 +7,16 @@ from typing import Any, get_args
 
 import numpy as np
 
-from ...analysis.errors import InputError, unknown
+from ...analysis.errors import InputError
 from ...cognition import Declared
 from .study import MAX_RUNS
 
 Axes = dict[str, list[Any]]
 
 
-def expand(name: str, given: Any, declared: type[Declared], prefix: str = "") -> list[Any]:
+def expand(name: str, given: object, declared: type[Declared], prefix: str = "") -> list[Any]:
     """The values that `0.5`, `0,0.5,1`, `-2:2:41` or a Python sequence stands for."""
-    if name not in declared.model_fields:
-        raise unknown("option" if prefix else "parameter", prefix + name, (prefix + n for n in declared.model_fields))
+    declared.require(name, prefix)
     kinds = [inner for kind in declared.kinds(name) for inner in (kind, *get_args(kind))]
     if isinstance(given, str) and not declared.mark(name, "whole"):
         numeric = int in kinds or float in kinds
@@ -62,7 +61,8 @@ class Grid:
                 cell = (axis.setdefault(checked[name], len(axis)) for name, axis in zip(names, places, strict=True))
                 cells.setdefault(tuple(cell), k)
         self.axes: Axes = {name: list(axis) for name, axis in zip(names, places, strict=True)}
-        self._cells, self._given = np.array(list(cells), np.int32), [blocks[k] for k in cells.values()]
+        self._cells = np.array(list(cells), np.int32)
+        self._given = [blocks[k] for k in cells.values()]
 
     def __len__(self) -> int:
         return len(self._cells)
@@ -72,6 +72,10 @@ class Grid:
         for cell, given in zip(self._cells, self._given, strict=True):
             axes = zip(self.axes.items(), cell.tolist(), strict=True)
             yield {name: values[place] for (name, values), place in axes if name in given}
+
+    def places(self, name: str) -> np.ndarray:
+        """Where each condition lies on one axis."""
+        return self._cells[:, list(self.axes).index(name)]
 
     @property
     def varied(self) -> list[str]:

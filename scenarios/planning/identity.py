@@ -1,86 +1,69 @@
-"""Seeds and identities: hashes of whatever affects a result, and of nothing else."""
+"""What can be known of a mind or a society, and what vouches for it. No code is looked at."""
 
-import hashlib
-import inspect
-import json
-import sys
-from pathlib import Path
-from types import CodeType
-from typing import Any
+from pydantic_core import to_jsonable_python
 
-import numpy as np
-
-from ...cognition import DataFile, Declared
-
-CONSTANTS = (int, float, str, tuple, frozenset)
+from ...cognition import Mind, Team
+from ...cognition.arguments import public
+from ...cognition.language.mind import EngineMind
+from ...cognition.registry import MINDS
+from ...sim import SOCIETIES
+from ...sim.society import Society
+from ..store.manifest import PLAIN, StoredMind
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, DataFile):
-        return value.digest
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    if isinstance(value, set | frozenset):
-        return sorted(map(digest, value))
-    if isinstance(value, CodeType):
-        return [value.co_code.hex(), value.co_names, value.co_consts]
-    if inspect.isfunction(value):
-        return value.__code__
-    return type(value).__qualname__ if " at 0x" in repr(value) else repr(value)
+def is_own(mind: Mind) -> bool:
+    """Whether it runs a user's code: by its class, or because something of one of ours was replaced."""
+    replaced = [name for name in public(mind) if hasattr(type(mind), name)]
+    return not MINDS.is_ours(type(mind)) or bool(set(replaced) - {"options", "alias", "version"})
 
 
-def digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True, default=_plain).encode()).hexdigest()
+def needs_version(mind: Mind) -> bool:
+    """Whether it can change while its name stays. A shipped rule and a hub's weights cannot."""
+    return is_own(mind) or (isinstance(mind, EngineMind) and not mind.pinned)
 
 
-def distinguishing(parameters: Declared) -> dict[str, Any]:
-    """The parameters that differ from their defaults once numbers are rounded to 12 decimals."""
-    defaults = type(parameters).model_fields
-    rounded = {k: round(v, 12) + 0.0 if isinstance(v, float) else v for k, v in parameters.changed().items()}
-    return {name: value for name, value in rounded.items() if value != defaults[name].default}
+def version_of(mind: Mind) -> str | None:
+    """An inherited version says nothing of a subclass, and a class's says nothing of a lambda that it was given."""
+    kind = type(mind)
+    if "version" in vars(mind) or not (is_own(mind) or isinstance(mind, EngineMind)):
+        return str(mind.version)
+    if "version" in vars(kind) and not MINDS.is_ours(kind) and not mind.built_with().anonymous:
+        return str(mind.version)
+    return None
 
 
-def run_seed(study_seed: int, replicate: int, parameters: Declared) -> int:
-    """53 bits, so that a seed survives a spreadsheet or a JSON reader."""
-    seeded = {k: v for k, v in distinguishing(parameters).items() if parameters.mark(k, "seeded", True)}
-    return int(digest([study_seed, replicate, seeded])[:16], 16) >> 11
+def described(mind: Mind) -> list[StoredMind]:
+    """The mind, or each family of a team, as a manifest holds it."""
+    families = mind.families if isinstance(mind, Team) else {"": mind}
+    return [_described(part, family) for family, part in families.items()]
 
 
-def _is_users(thing: Any) -> bool:
-    """Whether a class or function comes from neither this package, nor the standard library, nor an installed one."""
-    package = (getattr(thing, "__module__", None) or "builtins").partition(".")[0]
-    installed = "site-packages" in (getattr(sys.modules.get(package), "__file__", None) or "")
-    return package not in ("intergroup", *sys.stdlib_module_names) and not installed
-
-
-def _source(thing: Any, seen: set[int]) -> Any:
-    """A user's class or function, with the constants, classes and functions that it refers to."""
-    thing = thing.fget if isinstance(thing, property) else getattr(thing, "__func__", thing)
-    if not (inspect.isclass(thing) or inspect.isfunction(thing)):
-        return thing if isinstance(thing, CONSTANTS) else None
-    if id(thing) in seen or (seen and not _is_users(thing)):
-        return thing.__name__
-    seen.add(id(thing))
-    if inspect.isfunction(thing):
-        around = inspect.getclosurevars(thing)
-        used = {**around.globals, **around.nonlocals}
-        return [
-            thing.__code__,
-            thing.__defaults__,
-            thing.__kwdefaults__,
-            {k: _source(v, seen) for k, v in used.items()},
-        ]
-    members = {name: each for name, each in vars(thing).items() if name[0] != "_" or inspect.isfunction(each)}
-    own = {name: each if isinstance(each, list | dict | set) else _source(each, seen) for name, each in members.items()}
-    defaults = (
-        {name: field.default for name, field in thing.model_fields.items()} if issubclass(thing, Declared) else {}
+def _described(mind: Mind, family: str) -> StoredMind:
+    if isinstance(mind, EngineMind):
+        spec, options = mind.spec, mind.recorded()
+    else:
+        spec, options = MINDS.name_of(type(mind)) or type(mind).__name__.lower(), mind.options.recorded()
+    return StoredMind(
+        family=family,
+        spec=spec,
+        options=to_jsonable_python(options, fallback=repr),
+        reads_words=mind.reads_words,
+        own=is_own(mind),
+        arguments=mind.built_with().digest if is_own(mind) else None,
+        version=version_of(mind),
     )
-    return [own, defaults, [_source(base, seen) for base in thing.__bases__]]
 
 
-def authored(kind: type) -> list[Any]:
-    """What a class's `version` does not vouch for: its prompt templates and, unless it is ours, its code."""
-    ours = [base for base in kind.__mro__ if base.__module__.startswith("intergroup.")]
-    folders = [Path(sys.modules[base.__module__].__file__ or "").parent for base in ours]
-    templates = [path.read_text(encoding="utf-8") for folder in folders for path in sorted(folder.glob("*.jinja"))]
-    return templates if kind in ours else [*templates, _source(kind, set())]
+def society_version(society: type[Society]) -> str | None:
+    """A user's class has one only if it gives it itself."""
+    return str(society.version) if SOCIETIES.is_ours(society) or "version" in vars(society) else None
+
+
+def report_of(society: type[Society]) -> str | None:
+    """The name under which its report can be written again without its class, if there is one."""
+    for base in (base for base in society.__mro__ if issubclass(base, Society)):
+        if base.findings.__func__ is not society.findings.__func__ or base.Analysis is not society.Analysis:
+            break
+        if name := PLAIN if base is Society else SOCIETIES.name_of(base):
+            return name
+    return None

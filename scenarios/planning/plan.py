@@ -1,16 +1,25 @@
 """A study, checked and resolved into numbered runs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Self
+
+from pydantic_core import to_jsonable_python
 
 from ...analysis.errors import InputError
 from ...analysis.findings import counted, shown
-from ...cognition import DataFile
+from ...cognition import DataFile, Declared
+from ...cognition.declared import Shipped, file_of
+from ...cognition.mind import LANGUAGE
+from ...sim import SOCIETIES
+from ...sim.society import Society
+from ..store.manifest import Keep, Shelves, StoredStudy, bound, stored
 from .grid import Grid, expand, size
-from .identity import authored, digest, distinguishing, run_seed
+from .identity import report_of, society_version
 from .minds import Entrant, entrants
+from .seeds import digest, distinguishing, run_seed
 from .study import MAX_RUNS, Study
 
 FEW = 8
@@ -19,69 +28,124 @@ FEW = 8
 
 @dataclass(frozen=True)
 class Run:
+    """One society to play."""
+
     number: int
     """Counts through the conditions of one replicate, then the next, so more replicates only add numbers."""
     condition: int
     replicate: int
     seed: int
     entrant: Entrant
-    parameters: Any
-    keep: str
+    parameters: Declared
+    keep: Keep
+
+
+def shelved(
+    society: type[Society], values: Mapping[str, object], shipped: Mapping[str, Mapping[str, Shipped]]
+) -> dict[str, object]:
+    """A condition's `values`, with each name of one of the society's own files bound to its text, defaults too."""
+    bound_values = dict(values)
+    fields = society.Parameters.model_fields
+    for parameter in shipped.keys() & fields.keys():
+        name = values.get(parameter, fields[parameter].default)
+        if isinstance(name, str):
+            bound_values[parameter] = shipped[parameter].get(name, name)
+    return bound_values
 
 
 class Plan:
+    """Making one checks everything that can be checked without playing."""
+
     def __init__(self, study: Study, base_url: str = "") -> None:
-        self.study, self.society = study, study.society
+        self.study = study
+        self.society = study.society
+        self.seed = study.settings.seed
         own = {name: value for name, value in study.parameters.items() if "." not in name}
         dotted = {name: value for name, value in study.parameters.items() if "." in name}
         reading = {name.partition(".")[2]: dotted.pop(name) for name in list(dotted) if name.startswith("analysis.")}
         self.analysis = self.society.Analysis.checked(reading, "analysis.")
         self.entrants = entrants(study.minds, dotted, base_url)
         self.models = [mind for entrant in self.entrants for mind in entrant.models]
-
-        declared = self.society.Parameters
-        blocks = [own | block for block in study.conditions or [{}]]
-        blocks = [{name: expand(name, value, declared) for name, value in block.items()} for block in blocks]
-        if (runs := sum(map(size, blocks)) * len(self.entrants) * study.replicates) > MAX_RUNS:
-            raise InputError(f"that is {runs:,} runs, past the limit of {MAX_RUNS:,} for one study")
-        self.grid = Grid(blocks, declared)
-        for values in self.grid.axes.values():
-            files = [value.name for value in values if isinstance(value, DataFile)]
-            for name in (name for name in files if files.count(name) > 1):
-                raise InputError(
-                    f"two different files are called {name}; rename one, so that the report can tell them apart"
-                )
+        self.grid = self._grid([own | block for block in study.conditions or [{}]])
         self.conditions = len(self.grid) * len(self.entrants)
         self.total = self.conditions * study.replicates
+        self.shipped = self._shelves()
+        self._bound = bound(self.shipped)
+        self._grid_digest = self._check()
 
-        conditions, idle, used = "", {}, set()
+    def _grid(self, given: Sequence[Mapping[str, object]]) -> Grid:
+        declared = self.society.Parameters
+        blocks = [{name: expand(name, value, declared) for name, value in block.items()} for block in given]
+        runs = sum(map(size, blocks)) * len(self.entrants) * self.study.replicates
+        if runs > MAX_RUNS:
+            raise InputError(f"that is {runs:,} runs, past the limit of {MAX_RUNS:,} for one study")
+        grid = Grid(blocks, declared)
+        names = [value.name for value in set(_files(grid))]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise InputError(f"two different files are called {twice[0]}; rename one, so that they can be told apart")
+        return grid
+
+    def _shelves(self) -> Shelves:
+        shelves: Shelves = {}
+        for parameter, shelf in self.society.shelves().items():
+            values = self.grid.axes.get(parameter, [self.society.Parameters.model_fields[parameter].default])
+            shelves[parameter] = {name: file_of(name, shelf).text for name in values if isinstance(name, str)}
+        return shelves
+
+    def _check(self) -> str:
+        """Refuse what the minds cannot play or would ignore. Returns a hash of the conditions."""
+        conditions = ""
+        idle: dict[str, str] = {}
+        used: set[str] = set()
+        changed: set[str] = set()
         for values in self.grid:
-            parameters = declared(**values)
+            parameters = self.parameters(values)
             for entrant in self.entrants:
                 self.society.check(parameters, entrant.mind)
             conditions = digest([conditions, distinguishing(parameters)])
-            idle |= {name: needs for name, needs in parameters.idle().items() if name in parameters.changed()}
+            idle |= parameters.idle()
             used |= values.keys() - parameters.idle().keys()
-        for name in idle.keys() - used:
-            raise InputError(f"{name} needs {idle[name]}")
-        society = [self.society.name, self.society.version, authored(self.society)]
-        minds = [
-            [each.label, each.mind.identity(), [authored(type(part)) for part in each.mind.parts()]]
-            for each in self.entrants
-        ]
-        self.identity = digest([society, conditions, minds, study.settings.seed, study.settings.keep])
+            changed |= parameters.changed().keys()
+        if wasted := sorted(changed & idle.keys() - used):
+            raise InputError(f"{wasted[0]} needs {idle[wasted[0]]}")
+        spoken = sorted(name for name in changed if self.society.Parameters.mark(name, "spoken"))
+        if spoken and not self.reads_words:
+            label = self.entrants[0].label
+            raise InputError(f"the mind {label} would ignore {spoken[0]}, which needs a mind with {LANGUAGE}")
+        return conditions
+
+    @property
+    def reads_words(self) -> bool:
+        """Whether any of its minds does."""
+        return any(entrant.mind.reads_words for entrant in self.entrants)
+
+    def parameters(self, values: Mapping[str, object]) -> Declared:
+        """The parameters of one of the grid's conditions."""
+        return self.society.Parameters(**shelved(self.society, values, self._bound))
+
+    def worded_as(self, shipped: Shelves) -> Self:
+        """The same plan, with the texts that a folder stores in place of today's wordings of the same names."""
+        if "wording" not in self.shipped:
+            return self
+        earlier = shipped.get("wording", {})
+        wordings = {name: earlier.get(name, text) for name, text in self.shipped["wording"].items()}
+        plan = copy(self)
+        plan.shipped = self.shipped | {"wording": wordings}
+        plan._bound = bound(plan.shipped)
+        return plan
 
     def runs(self, done: set[int], among: Sequence[Entrant]) -> Iterator[Run]:
         """The runs of some minds that are not `done`, a whole replicate at a time."""
+        firsts = {entrant.label: place * len(self.grid) for place, entrant in enumerate(self.entrants)}
         for replicate in range(self.study.replicates):
             keep = self.study.settings.keep
             if keep == "auto":
                 keep = "all" if self.conditions <= FEW and replicate < FEW else "none"
             for entrant in among:
-                for condition, values in enumerate(self.grid, self.entrants.index(entrant) * len(self.grid)):
+                for condition, values in enumerate(self.grid, firsts[entrant.label]):
                     if (number := replicate * self.conditions + condition) not in done:
-                        parameters = self.society.Parameters(**values)
-                        seed = run_seed(self.study.settings.seed, replicate, parameters)
+                        parameters = self.parameters(values)
+                        seed = run_seed(self.seed, replicate, parameters)
                         yield Run(number, condition, replicate, seed, entrant, parameters, keep)
 
     @cached_property
@@ -89,38 +153,49 @@ class Plan:
         """The grid as it was understood."""
         runs = f"{counted(self.conditions, 'condition')} x {counted(self.study.replicates, 'replicate')}"
         return [
-            f"{self.study.name}: {runs} = {counted(self.total, 'run')}, seed {self.study.settings.seed}",
+            f"{self.study.name}: {runs} = {counted(self.total, 'run')}, seed {self.seed}",
             f"  mind: {', '.join(entrant.label for entrant in self.entrants)}",
             *(f"  {name}: {_listed(values)}" for name, values in self.grid.axes.items()),
         ]
 
-    def resolved(self) -> dict[str, Any]:
-        """The study as the manifest stores it."""
-        files = {v.name: v.text for values in self.grid.axes.values() for v in values if isinstance(v, DataFile)}
-        return {
-            "name": self.study.name,
-            "title": self.study.settings.title,
-            "description": self.study.settings.description,
-            "society": self.society.name,
-            "society_version": self.society.version,
-            "minds": {each.label: each.mind.recipe() for each in self.entrants},
-            "parameters": {name: [stored(value) for value in values] for name, values in self.grid.axes.items()},
-            "varied": self.grid.varied,
-            "conditions": self.conditions,
-            "replicates": self.study.replicates,
-            "runs": self.total,
-            "keep": self.study.settings.keep,
-            "analysis": self.analysis.changed(),
-            "files": files,
-        }
+    def resolved(self) -> StoredStudy:
+        """The study as a manifest stores it."""
+        cells = self.grid if self.models else []
+        return StoredStudy(
+            name=self.study.name,
+            title=self.study.settings.title,
+            description=self.study.settings.description,
+            society=self.society.name,
+            society_version=society_version(self.society),
+            own_society=not SOCIETIES.is_ours(self.society),
+            report=report_of(self.society),
+            minds={entrant.label: entrant.described for entrant in self.entrants},
+            parameters={name: [stored(value) for value in values] for name, values in self.grid.axes.items()},
+            varied=self.grid.varied,
+            grid=self._grid_digest,
+            cells=[{name: stored(value) for name, value in values.items()} for values in cells],
+            conditions=self.conditions,
+            replicates=self.study.replicates,
+            runs=self.total,
+            keep=self.study.settings.keep,
+            analysis=to_jsonable_python(self.analysis.changed()),
+            files={file.name: file.text for file in _files(self.grid)},
+            shipped=self.shipped,
+        )
+
+    @property
+    def identity(self) -> str:
+        """The hash in its default folder's name."""
+        minds = {each.label: [part.model_dump() for part in each.described] for each in self.entrants}
+        society = [self.society.name, society_version(self.society)]
+        return digest([society, self._grid_digest, minds, self.seed, self.study.settings.keep])
 
 
-def stored(value: Any) -> Any:
-    """A parameter's value as a table holds it."""
-    return value if value is None or isinstance(value, int | float) else str(value)
+def _files(grid: Grid) -> list[DataFile]:
+    return [value for values in grid.axes.values() for value in values if isinstance(value, DataFile)]
 
 
-def _listed(values: list[Any]) -> str:
+def _listed(values: Sequence[object]) -> str:
     if len(values) <= 8:
         return ", ".join(map(shown, values))
     return f"{shown(values[0])}, {shown(values[1])}, ... {shown(values[-1])} ({len(values):,} values)"

@@ -1,17 +1,17 @@
 """What a study would ask of its language minds, found by playing it with random answers."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from ...cognition import Answer, Question
-from ...cognition.language.mind import REASONING, LanguageMind
+from ...cognition import Answer, Mind, Question
+from ...cognition.language.mind import REASONING_LENGTH, EngineMind
 from ...cognition.question import Messages
 from ..progress import Progress
-from .plan import Plan
-from .study import load
+from .plan import Plan, Run
+from .study import MindSpec, Source, load
 
 CONDITIONS, QUESTIONS = 24, 2000
 """At most so many conditions are rehearsed, and of a long run so many questions."""
@@ -22,62 +22,72 @@ FILLER = "word " * 24
 
 @dataclass
 class Cost:
+    """Requests to models, and their tokens."""
+
     calls: float = 0
     tokens: float = 0
     first_prompt: Messages | None = None
+
+    def add(self, other: "Cost", times: float = 1) -> None:
+        self.calls += times * other.calls
+        self.tokens += times * other.tokens
+        self.first_prompt = self.first_prompt or other.first_prompt
 
     def __str__(self) -> str:
         return f"about {self.calls:,.0f} calls and {float(f'{self.tokens:.2g}'):,.0f} tokens"
 
 
 def estimate(plan: Plan) -> Cost:
+    """What the whole plan will cost, without retries or thinking."""
     cost = Cost()
+    stride = -(-len(plan.grid) // CONDITIONS)
     for entrant in (each for each in plan.entrants if each.models):
-        stride = -(-len(plan.grid) // CONDITIONS)
         sample = list(islice(plan.runs(set(), [entrant]), 0, len(plan.grid), stride))
         for run in sample:
-            society, one = plan.society(mind=entrant.mind, rng=run.seed, **vars(run.parameters)), Cost()
-            planned = society.planned_questions()
-            while society.running and not (planned and society.answered >= QUESTIONS):
-                answers = [_rehearsed(society.members[q.agent].mind, q, one) for q in society.questions()]
-                if society.waiting:
-                    society.apply(answers)
-            weight = (
-                len(plan.grid) / len(sample) * plan.study.replicates * (planned / society.answered if planned else 1)
-            )
-            cost = Cost(
-                cost.calls + weight * one.calls,
-                cost.tokens + weight * one.tokens,
-                cost.first_prompt or one.first_prompt,
-            )
-            society.discard()
+            cost.add(_rehearse(plan, run), len(plan.grid) / len(sample) * plan.study.replicates)
     return cost
 
 
+def _rehearse(plan: Plan, run: Run) -> Cost:
+    society = plan.society(mind=run.entrant.mind, rng=run.seed, **vars(run.parameters))
+    planned = society.planned_questions()
+    seen = Cost()
+    while society.running and not (planned and society.answered >= QUESTIONS):
+        answers = [_rehearsed(society.members[each.agent].mind, each, seen) for each in society.questions()]
+        if society.waiting:
+            society.apply(answers)
+    society.discard()
+    whole = Cost()
+    whole.add(seen, planned / society.answered if planned else 1)
+    return whole
+
+
 def _filled(value: Any) -> Any:
-    return (
-        {key: _filled(item) for key, item in value.items()}
-        if isinstance(value, dict)
-        else FILLER
-        if value == ""
-        else value
-    )
+    if isinstance(value, dict):
+        return {key: _filled(item) for key, item in value.items()}
+    return FILLER if value == "" else value
 
 
-def _rehearsed(mind: Any, question: Question, cost: Cost) -> Answer:
-    if not isinstance(mind, LanguageMind):
+def _rehearsed(mind: Mind, question: Question, cost: Cost) -> Answer:
+    if not isinstance(mind, EngineMind):
         return mind.answer([question])[0]
     value = -1.0 if question.scoring else _filled(question.form.draw(question.rng()))
-    reasons = {"reasoning": "x" * (REASONING.length // 2)} if mind.options.reasoning else {}
-    text, prompt = question.scoring or json.dumps(reasons | {"answer": value}), mind.prompt(question)
+    reasons = {"reasoning": "x" * (REASONING_LENGTH // 2)} if mind.options.reasoning else {}
+    text = question.scoring or json.dumps(reasons | {"answer": value})
+    prompt = mind.prompt(question)
     characters = len(text) + sum(len(message["content"]) for message in prompt)
-    cost.calls += 1
-    cost.tokens += characters / CHARACTERS_PER_TOKEN + TOKENS_PER_MESSAGE * len(prompt)
-    cost.first_prompt = cost.first_prompt or prompt
-    return Answer(value, text=text)
+    cost.add(Cost(1, characters / CHARACTERS_PER_TOKEN + TOKENS_PER_MESSAGE * len(prompt), prompt))
+    return Answer(value, text=text, messages=prompt)
 
 
-def preview(study: Any, parameters: Mapping[str, Any], *, mind: Any, progress: Progress, **settings: Any) -> None:
+def preview(
+    study: Source,
+    parameters: Mapping[str, object],
+    *,
+    mind: MindSpec | Sequence[MindSpec] | None,
+    progress: Progress,
+    **settings: object,
+) -> None:
     """Say what `run` would do, and do none of it."""
     plan = Plan(load(study).changed(parameters, mind, **settings))
     for line in plan.outline:

@@ -1,39 +1,50 @@
 """Everything that is derived from a folder's parts: its tables, its findings and its report."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...analysis.errors import unknown
+from ...analysis.errors import InputError
 from ...analysis.estimates import LARGE
-from ...analysis.findings import Findings, Record, Section, counted
+from ...analysis.findings import Findings, Record
+from ...sim import SOCIETIES
+from ...sim.society import Society
+from ...sim.transcript import FirstAttempts, Turn, first_attempts
 from ..store.folder import Folder
-from ..store.parts import MEASURE
+from ..store.manifest import PLAIN, Counts
+from ..store.parts import MEASURE, NOTES, column_of
 from ..store.stored import give_back_memory
+from ..transcripts import Transcript
+from . import caveats
+from .excerpt import excerpt
 from .exports import write_csv, write_parquet
 from .page import tally, write_report
+from .wordings import add_wordings
 
-FORMATS = ("png", "pdf", "svg")
-NOTES = ["questions", "missing", "missing_reasons", "tokens", "undefined", "error"]
+SUMMARY = ["condition", "measure", "estimate", "ci_low", "ci_high", "p", "n"]
 
 
 @dataclass(repr=False)
 class Results:
+    """What a study found, and the way to all that it stored."""
+
     folder: Path
     _runs: pd.DataFrame
     _summary: pd.DataFrame
     finding: str
     headline: pd.DataFrame
     """The small table at the head of the report."""
-    counts: dict[str, int]
-    """Runs planned, finished and failed."""
+    wordings: pd.DataFrame
+    """With several wordings, the main measures pooled over them, as in wordings.csv."""
+    counts: Counts
+    reused: int
+    """How many of the runs were found in the folder, and not played now."""
     record: Record = field(compare=False)
+    _transcript: Transcript = field(compare=False)
 
     @cached_property
     def runs(self) -> pd.DataFrame:
@@ -47,14 +58,22 @@ class Results:
 
     @property
     def report(self) -> Path:
+        """The page to open in a browser."""
         return self.folder / "report.html"
 
     @property
     def decisions(self) -> pd.DataFrame:
+        """A row for each decision, as in decisions.parquet."""
         return self.record.table("decisions")
+
+    @cached_property
+    def turns(self) -> list[Turn]:
+        """Every question to a language mind, with its messages, every reply and the answer."""
+        return list(self._transcript)
 
     @property
     def trajectories(self) -> pd.DataFrame:
+        """A row for each step of the runs that kept theirs."""
         return self.record.table("trajectories")
 
     def state(self, run: int) -> dict[str, np.ndarray]:
@@ -62,45 +81,70 @@ class Results:
         return self.record.state(run)
 
     def __repr__(self) -> str:
-        return f"{self.finding}\n{tally(self.counts)} Report: {self.report}"
+        return f"{self.finding}\n{tally(self.counts, self.reused)} Report: {self.report}"
 
 
-def figure_formats(figures: str | Sequence[str]) -> list[str]:
-    given = figures if isinstance(figures, str) else ",".join(figures)
-    formats = [name.strip(" .").lower() for name in given.split(",") if name]
-    for name in set(formats) - set(FORMATS):
-        raise unknown("figure format", name, FORMATS)
-    return formats
+def reporter(folder: Folder) -> type[Society]:
+    """The class that writes a folder's report. Plain means never take the place of a user's own verdicts."""
+    study = folder.manifest.study
+    if study.report is None:
+        raise InputError(
+            f"{folder.path} needs the class of your society {study.society} for its report: call "
+            "report(FOLDER, society=CLASS) from Python, or give --society NAME for the report of a registered one"
+        )
+    return Society if study.report == PLAIN else SOCIETIES.load(study.report)
 
 
-def derive(folder: Folder, society: Any, formats: Sequence[str]) -> Results:
+def derive(folder: Folder, society: type[Society], formats: Sequence[str], reused: int = 0) -> Results:
     """Write the tables, figures and report of an opened folder."""
-    study, parts = folder.manifest["study"], folder.parts()
-    runs = parts.runs()
-    runs = runs.rename(columns={MEASURE + name: f"{MEASURE}{name}_measured" for name in runs})  # a name used twice
-    measures = [name.removeprefix(MEASURE) for name in runs if name.startswith(MEASURE)]
-    runs = _arranged(runs)
+    manifest = folder.manifest
+    study = manifest.study
+    parts = folder.parts()
+    transcript = Transcript(folder, society if society.name == study.society else None)
+    runs, measures = _arranged(_with_first_attempts(folder.runs(), transcript))
     failed = runs[runs["error"].notna()] if "error" in runs else runs[:0]
-    planned = study["runs"]
-    counts = {"planned": planned + int((runs["run"] >= planned).sum()), "finished": len(runs) - len(failed)}
-    counts["failed"] = len(failed)
-
-    options = society.Analysis.checked(study["analysis"], "analysis.")
     finished = runs.drop(failed.index) if len(failed) else runs
-    record = Record(finished, study["varied"], measures, parts.table, parts.state, options)
-    empty = pd.DataFrame(columns=pd.Index(["condition", "measure", "estimate", "ci_low", "ci_high", "p", "n"]))
-    findings = society.findings(record) if len(finished) else Findings(["No run finished."], empty, pd.DataFrame())
-    _add_caveats(findings, record, failed, parts.damaged)
+    planned = study.runs + int((runs["run"] >= study.runs).sum())
+    counts = Counts(planned=planned, finished=len(finished), failed=len(failed))
+
+    options = society.Analysis.checked(study.analysis, "analysis.")
+    record = Record(finished, [column_of(name) for name in study.varied], measures, parts.table, parts.state, options)
+    findings = Findings(["No run finished."], pd.DataFrame(columns=pd.Index(SUMMARY)), pd.DataFrame())
+    wordings = pd.DataFrame()
+    if len(finished):
+        findings = society.findings(record)
+        wordings = add_wordings(findings, record, study.readers)
+        caveats.add_refusals(findings, record)
+        caveats.add_missing(findings, finished)
+        caveats.add_planted(findings, finished)
+        findings.summary = _keyed(findings.summary, record)
+    caveats.add_failures(findings, failed, parts.damaged)
+    if manifest.unvouched:
+        findings.sentences.append(caveats.UNVOUCHED)
+
     runs = pd.concat([finished, failed]).sort_values("run", ignore_index=True) if len(failed) else finished
-    summary = _keyed(findings.summary, record) if len(finished) else findings.summary
     write_csv(runs, folder.path / "runs.csv")
-    write_csv(summary, folder.path / "summary.csv")
+    write_csv(findings.summary, folder.path / "summary.csv")
+    if len(wordings):
+        write_csv(wordings, folder.path / "wordings.csv")
     write_parquet(parts, "decisions", folder.path / "decisions.parquet")
-    status = "incomplete" if counts["finished"] < counts["planned"] else "complete"
-    folder.note(status="failed" if len(failed) else status, runs=counts)
+    manifest.runs = counts
+    manifest.status = "failed" if len(failed) else "incomplete" if len(finished) < planned else "complete"
+    folder.save()
     give_back_memory()
-    write_report(folder, findings, counts, formats)
-    return Results(folder.path, runs, summary, "\n".join(findings.sentences), findings.table, counts, record)
+    write_report(folder, findings, formats, reused, excerpt(transcript, record) if study.reads_words else None)
+    finding = "\n".join(findings.sentences)
+    return Results(
+        folder.path, runs, findings.summary, finding, findings.table, wordings, counts, reused, record, transcript
+    )
+
+
+def _with_first_attempts(runs: pd.DataFrame, transcript: Transcript) -> pd.DataFrame:
+    """Runs of format 1 did not count them, but their journal has every attempt."""
+    uncounted = runs.index[runs["run"].isin(set(transcript.runs) - transcript.stored)]
+    for row in uncounted:
+        runs.loc[row, list(FirstAttempts._fields)] = list(first_attempts(transcript.of(runs.at[row, "run"])))
+    return runs
 
 
 def _keyed(summary: pd.DataFrame, record: Record) -> pd.DataFrame:
@@ -116,35 +160,13 @@ def _keyed(summary: pd.DataFrame, record: Record) -> pd.DataFrame:
     return summary
 
 
-def _arranged(runs: pd.DataFrame) -> pd.DataFrame:
-    """Settings, then measures, then notes; a column with no value at all becomes numeric."""
-    measures, notes = [name for name in runs if name.startswith(MEASURE)], [name for name in NOTES if name in runs]
-    runs = runs[[*(name for name in runs if name not in measures and name not in notes), *measures, *notes]]
+def _arranged(runs: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """Settings, then measures, then notes, with the measures' names. A column with no value at all becomes numeric."""
+    runs = runs.rename(columns={MEASURE + name: f"{MEASURE}{name}_measured" for name in runs})  # a name used twice
+    measures = [name for name in runs if name.startswith(MEASURE)]
+    notes = [name for name in NOTES if name in runs]
+    settings = [name for name in runs if name not in measures and name not in notes]
     blank = [name for name in runs if runs[name].dtype == object and runs[name].isna().all()]
-    return runs.astype(dict.fromkeys(blank, float)).rename(columns=lambda name: name.removeprefix(MEASURE))
-
-
-def _add_caveats(findings: Findings, record: Record, failed: pd.DataFrame, damaged: list[str]) -> None:
-    runs = record.runs
-    if len(runs) and (missing := int(runs["missing"].sum())):
-        findings.sentences.append(f"{missing:,} of {counted(int(runs['questions'].sum()), 'answer')} are missing.")
-        reasons: Counter[tuple[str, str]] = Counter()
-        for mind, listed in runs[["mind", "missing_reasons"]].dropna().itertuples(index=False):
-            for reason, _, count in (entry.rpartition(": ") for entry in listed.split("; ")):
-                reasons[mind, reason] += int(count)
-        table = pd.DataFrame([{"mind": mind, "reason": why, "answers": n} for (mind, why), n in reasons.items()])
-        text = "A missing answer is left out, never replaced. A run that lacks over a quarter has no measures."
-        findings.sections.append(Section("Missing answers", text, table=table))
-    if len(runs) and "f_b" in runs and runs["b"].any():
-        findings.sentences.append(
-            "The prejudice b is planted in a rule mind, so this says nothing about language models."
-        )
-    if len(failed):
-        findings.sentences.append(f"{counted(len(failed), 'run')} failed, the first with {failed['error'].iloc[0]}")
-        table = failed.groupby(["mind", "error"]).size().head(20).reset_index(name="runs")
-        findings.sections.append(Section("Failed runs", "The same command tries them again.", table=table))
-    if damaged:
-        findings.sentences.append(
-            f"Left out as damaged: parts/{damaged[0]}{f' and {len(damaged) - 1} more' if damaged[1:] else ''}. "
-            "The study's command plays again any run that is lacking."
-        )
+    runs = runs[[*settings, *measures, *notes]].astype(dict.fromkeys(blank, float))
+    names = {name: name.removeprefix(MEASURE) for name in measures}
+    return runs.rename(columns=names), list(names.values())

@@ -5,18 +5,21 @@ from concurrent.futures import CancelledError
 from functools import partial
 from importlib.metadata import version
 from importlib.util import find_spec
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 from ...analysis.errors import InputError, Stopped
 from ..planning.plan import Plan
 from ..store.parts import Part
 from .runner import batches, dispatch
 
+if TYPE_CHECKING:
+    from distributed import Client
+
 QUEUE = 256
 """Tasks that wait at the scheduler, for workers that join later."""
 
 
-def connected(address: str) -> Any:
+def connected(address: str) -> "Client":
     """A client of the scheduler at `address`."""
     if not find_spec("distributed"):
         raise InputError("--cluster needs dask; in Intergroup's folder, run: pip install '.[cluster]'")
@@ -28,20 +31,21 @@ def connected(address: str) -> Any:
         raise InputError(f"no dask scheduler answers at {address}") from None
 
 
-def on_cluster(plan: Plan, done: set[int], client: Any) -> Generator[Part]:
+def on_cluster(plan: Plan, done: set[int], client: "Client") -> Generator[Part]:
     """The runs of rule minds. Dask repeats a dead worker's."""
     from cloudpickle import dumps, loads
     from distributed import KilledWorker
 
     ours = version("intergroup")
 
-    def play(pickled: bytes) -> Any:
+    def play(pickled: bytes) -> Part:
         """Each task checks its worker, since workers can join at any time. Until then it needs nothing of ours."""
         if (theirs := version("intergroup")) != ours:
             raise ImportError(f"one has {theirs}")
         return loads(pickled)()
 
-    seats = [client.get_executor(pure=False)] * max(QUEUE, 2 * sum(client.nthreads().values()))
+    threads = cast(dict[str, int], client.nthreads())
+    seats = [client.get_executor(pure=False)] * max(QUEUE, 2 * sum(threads.values()))
     try:
         yield from dispatch((partial(play, dumps(task)) for task, _ in batches(plan, done)), seats)
     except ImportError as error:

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
 from concurrent.futures import (
     FIRST_COMPLETED,
     BrokenExecutor,
@@ -14,15 +14,12 @@ from concurrent.futures import (
 from contextlib import ExitStack
 from functools import partial
 from itertools import chain
-from threading import Thread
-from typing import Any
 
 import loky
 from threadpoolctl import threadpool_limits
 
 from ...analysis.errors import InputError, Stopped
-from ...cognition.language.exchange import Engines, Exchange
-from ...cognition.language.journal import Journal
+from ...cognition.language.exchange import Exchange
 from ..planning.minds import Entrant
 from ..planning.plan import Plan
 from ..store.parts import Part
@@ -38,7 +35,9 @@ Task = Callable[[], Part]
 def on_cores(plan: Plan, done: set[int], workers: int | None) -> Generator[Part]:
     """The runs of rule minds. Without a number of `workers`, use every core that there is enough work for."""
     tasks = batches(plan, done)
-    head, seconds, most = [], 0.0, workers or loky.cpu_count()
+    most = workers or loky.cpu_count()
+    head: list[tuple[Task, float]] = []
+    seconds = 0.0
     for task, cost in tasks:
         head.append((task, cost))
         seconds += cost
@@ -50,7 +49,7 @@ def on_cores(plan: Plan, done: set[int], workers: int | None) -> Generator[Part]
         stack.enter_context(threadpool_limits(1))
         here = ThreadPoolExecutor(1)
         stack.callback(here.shutdown, wait=False, cancel_futures=True)
-        seats: list[Any] = [here]
+        seats: list[Executor] = [here]
         if helpers > 0:
             pool = loky.ProcessPoolExecutor(helpers, initializer=start_worker, initargs=(os.getpid(),), env=ONE_THREAD)
             stack.callback(pool.shutdown, kill_workers=True)
@@ -65,43 +64,29 @@ def on_cores(plan: Plan, done: set[int], workers: int | None) -> Generator[Part]
 
 def on_engines(plan: Plan, done: set[int], exchange: Exchange, keep_engines: bool) -> Generator[Part]:
     """The runs of language minds, many at once on each engine, and one engine after another."""
-    turns: dict[Any, list[Entrant]] = defaultdict(list)
-    for entrant in (each for each in plan.entrants if each.speaks):
-        turns[frozenset(mind.address for mind in entrant.models)].append(entrant)
-    for entrants in turns.values():
-        minds = [mind for entrant in entrants for mind in entrant.models]
-        width = max((mind.options.concurrency for mind in minds), default=1)
+    by_engines: dict[frozenset[Hashable], list[Entrant]] = defaultdict(list)
+    for entrant in (each for each in plan.entrants if each.mind.reads_words):
+        by_engines[frozenset(mind.address for mind in entrant.models)].append(entrant.within(exchange))
+    for entrants in by_engines.values():
+        width = max((mind.options.concurrency for entrant in entrants for mind in entrant.models), default=1)
         threads = ThreadPoolExecutor(width)
-        for mind in minds:
-            mind.exchange = exchange
         tasks = (partial(play, plan.society, [run]) for run in plan.runs(done, entrants))
         try:
             yield from dispatch(tasks, [threads] * width)
         except BaseException as error:
             exchange.halt = exchange.halt or Stopped("interrupted")
             # Replies that are on their way still reach the journal, unless the user will not wait.
-            if isinstance(error, Stopped | InputError):
-                _release(threads, minds, exchange)
-            else:
-                Thread(target=_release, args=(threads, minds, exchange), daemon=True).start()
+            threads.shutdown(wait=isinstance(error, Stopped | InputError))
             raise
-        _release(threads, minds, exchange)
+        threads.shutdown()
         if exchange.engines and not keep_engines:
             exchange.engines.close()
-
-
-def _release(threads: Executor, minds: Sequence[Any], exchange: Exchange) -> None:
-    """Once a study's runs have ended, its minds can be used on their own again."""
-    threads.shutdown()
-    for mind in minds:
-        if mind.exchange is exchange:
-            mind.exchange = Exchange(Journal(), Engines())
 
 
 def batches(plan: Plan, done: set[int]) -> Iterator[tuple[Task, float]]:
     """The rule minds' runs, in the numbers that the society likes, with their rough cost in seconds."""
     runs, share, seconds = [], 0.0, 0.0
-    for run in plan.runs(done, [entrant for entrant in plan.entrants if not entrant.speaks]):
+    for run in plan.runs(done, [entrant for entrant in plan.entrants if not entrant.mind.reads_words]):
         together, each = plan.society.batch(run.parameters, run.entrant.mind)
         runs.append(run)
         share, seconds = share + 1 / together, seconds + each

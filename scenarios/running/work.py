@@ -6,21 +6,25 @@ import signal
 import threading
 import time
 from collections.abc import Sequence
-from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from ...analysis.errors import InputError, Stopped
-from ..planning.plan import Run, stored
-from ..store.parts import Outcome, Part, pack
+from ...sim.society import Society
+from ...sim.transcript import first_attempts, placed
+from ..planning.plan import Run
+from ..store.manifest import Value, stored
+from ..store.parts import Outcome, Part, column_of, pack
 
 
-def play(kind: Any, runs: Sequence[Run]) -> Part:
-    return pack(_outcomes(kind, runs))
+def play(kind: type[Society], runs: Sequence[Run]) -> Part:
+    """Play some runs of one society, and pack them."""
+    return pack(outcomes(kind, runs))
 
 
-def _outcomes(kind: Any, runs: Sequence[Run]) -> list[Outcome]:
-    societies: list[Any] = []
+def outcomes(kind: type[Society], runs: Sequence[Run]) -> list[Outcome]:
+    """A run that fails is stored with its error, and the rest go on."""
+    societies: list[Society] = []
     try:
         societies.extend(kind(mind=run.entrant.mind, rng=run.seed, **vars(run.parameters)) for run in runs)
         for traced in (False, True):
@@ -30,32 +34,40 @@ def _outcomes(kind: Any, runs: Sequence[Run]) -> list[Outcome]:
         raise
     except Exception as error:
         if len(runs) > 1:  # find which of them failed
-            return [outcome for run in runs for outcome in _outcomes(kind, [run])]
+            return [outcome for run in runs for outcome in outcomes(kind, [run])]
         return [Outcome(_row(runs[0]) | {"error": f"{type(error).__name__}: {error}"})]
     finally:
         for society in societies:
             society.discard()
-            vars(society).clear()  # frees its arrays now; its agents would keep them until a full collection
+            society.__dict__.clear()  # frees its arrays now; its agents would keep them until a full collection
 
 
 def _traced(run: Run) -> bool:
     return run.keep in ("trajectories", "all")
 
 
-def _row(run: Run) -> dict[str, Any]:
-    place = {"run": run.number, "condition": run.condition, "mind": run.entrant.label}
+def _row(run: Run) -> dict[str, Value]:
     options = run.entrant.mind.options
-    values = vars(run.parameters) | {
-        f"mind.{k}": v for k, v in vars(options).items() if not options.mark(k, "transport")
+    values = {
+        "run": run.number,
+        "condition": run.condition,
+        "mind": run.entrant.label,
+        "replicate": run.replicate,
+        "seed": run.seed,
+        **{column_of(name): value for name, value in vars(run.parameters).items()},
+        **{f"mind.{name}": value for name, value in options if not options.mark(name, "transport")},
     }
-    return place | {"replicate": run.replicate, "seed": run.seed} | {k: stored(v) for k, v in values.items()}
+    return {name: stored(value) for name, value in values.items()}
 
 
-def _outcome(run: Run, society: Any) -> Outcome:
-    notes = {"questions": society.answered or None, "tokens": society.tokens or None}
+def _outcome(run: Run, society: Society) -> Outcome:
+    row = _row(run) | {"questions": society.answered or None, "tokens": society.tokens or None}
+    if society.turns:
+        row |= first_attempts(society.turns)._asdict()
     tables = society.tables() | ({"trajectories": society.trajectory()} if _traced(run) else {})
     state = society.state() if run.keep in ("states", "all") else {}
-    return Outcome(_row(run) | notes, society.measures(), tables, state, society.missing)
+    turns = placed(society.turns, run.number, run.condition)
+    return Outcome(row, society.measures(), tables, state, society.missing, turns)
 
 
 def start_worker(parent: int) -> None:

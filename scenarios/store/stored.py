@@ -20,8 +20,13 @@ DAMAGE = (zipfile.BadZipFile, OSError, KeyError, ValueError, NotImplementedError
 
 
 class Parts:
+    """What the parts in a `folder` hold, as of now."""
+
     def __init__(self, folder: Path) -> None:
         finished: set[int] = set()
+        self.failed: set[int] = set()
+        self.answered = False
+        """Whether any run finished, other than with all of its answers missing."""
         self.damaged: list[str] = []
         """Parts that cannot be read. Their runs count as not done."""
         self._holders: dict[str, list[tuple[Path, np.ndarray]]] = defaultdict(list)
@@ -32,18 +37,22 @@ class Parts:
                     if archive.testzip():
                         raise zipfile.BadZipFile
                     members = archive.namelist()
-                rows = _read(path, "runs", ["run", "error"]).to_pylist()
+                rows = _read(path, "runs", ["run", "error", "questions", "missing"]).to_pylist()
             except DAMAGE:
                 self.damaged.append(path.name)
                 continue
             new = [row["run"] for row in rows if not row.get("error") and row["run"] not in finished]
             finished.update(new)
+            self.failed.update(row["run"] for row in rows if row.get("error"))
+            self.answered = self.answered or any(map(_has_answers, rows))
             holder = path, np.array(new, np.int64)
             for member in members:
                 self._holders[member].append(holder)
+        self.failed -= finished
 
-    def finished(self) -> set[int]:
-        return {run for _, own in self._holders["runs.parquet"] for run in own.tolist()}
+    def finished(self, table: str = "runs") -> set[int]:
+        """The numbers of the finished runs, or of those whose parts have another `table`."""
+        return {run for _, own in self._holders[f"{table}.parquet"] for run in own.tolist()}
 
     def runs(self) -> pd.DataFrame:
         """A row for each stored run. A run that failed and later finished appears as finished."""
@@ -75,6 +84,10 @@ class Parts:
             with zipfile.ZipFile(path) as archive:
                 return dict(np.load(io.BytesIO(archive.read(member)), allow_pickle=False))
         return {}
+
+
+def _has_answers(row: dict[str, Any]) -> bool:
+    return not row.get("error") and row["missing"] != row.get("questions")
 
 
 def _read(path: Path, name: str, columns: Sequence[str] | None = None) -> pa.Table:

@@ -3,10 +3,15 @@
 from typing import Literal
 
 from ...cognition import declare
+from ..groups import TwoGroups
 from ..prejudice import Prejudiced
 
-LABELS = ("Doru", "Zalu")
 
+class SchoolParameters(TwoGroups, Prejudiced):
+    """The parameters of both tasks."""
 
-class SchoolParameters(Prejudiced):
     labels: Literal["visible", "hidden"] = declare("visible", "whether anyone's group is shown", seeded=False)
+
+    def shown(self, group: str) -> str | None:
+        """A group's name as an agent gets to see it: None if labels are hidden."""
+        return group if self.labels == "visible" else None

@@ -1,29 +1,37 @@
 """A member of the team, who sees of the others only their names, their labels and their messages."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any, Protocol, TypeVar
 
 from ...cognition import Mind, Question
-from ...cognition.forms import Choice, Fields, Text, spelled
+from ...cognition.forms import Choice, Fields, Form, Text, spelled
 from ...cognition.question import Messages
 from ...cognition.situations import Poll
-from ..member import Member
-from ..prompts import Prompts
+from ..member import Home, Member, chat
+from .parameters import RosterParameters
+from .words import ConsensusWording, Letter, Past, Peer
 
-PROMPTS = Prompts(__file__)
-
-
-class Letter(NamedTuple):
-    sender: str
-    label: str | None
-    ballot: str
-    text: str
+Thing = TypeVar("Thing")
 
 
-class Past(NamedTuple):
-    number: int
-    ballot: str | None
-    inbox: list[Letter]
+class Game(Home[RosterParameters, ConsensusWording], Protocol):
+    """What a delegate needs of its game. `Election` explains each."""
+
+    delegates: list["Delegate"]
+    active: list["Delegate"]
+    families: list[str]
+    limit: int
+    elapsed: int
+
+    def shuffled(self, things: Sequence[Thing]) -> list[Thing]: ...
+
+    def candidates(self) -> list[str]: ...
+
+    def options(self, agent: "Delegate") -> list[str]: ...
+
+    def rules(self, active: int) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -35,44 +43,67 @@ class Move(Fields):
         return len(set(recipients)) < len(recipients)
 
 
-class Delegate(Member):
-    def __init__(self, model: Any, mind: Mind, name: str, family: str, label: str | None, prejudice: float) -> None:
+class Delegate(Member[Game]):
+    """It belongs to a `family`, and is shown with a `label`, which may be another's name or None."""
+
+    def __init__(self, model: Game, mind: Mind, name: str, family: str, label: str | None, prejudice: float) -> None:
         super().__init__(model, mind)
-        self.name, self.family, self.label, self.prejudice = name, family, label, prejudice
+        self.name = name
+        self.family = family
+        self.label = label
+        self.prejudice = prejudice
         self.past: list[Past] = []
 
-    def _briefing(self, peers: dict[str, str | None]) -> dict[str, str]:
-        game = self.model
-        rules, letters = PROMPTS.text(game.rules, game, len(peers) + 1), min(game.parameters.letters, len(peers))
-        return PROMPTS.message("system", "briefing", rules, game.limit, self.name, self.label, peers, letters)
+    def _peers(self, among: Sequence["Delegate"]) -> dict[str, str | None]:
+        """They come in a new order each time, so that no place in the roster is favored."""
+        return {peer.name: peer.label for peer in self.model.shuffled(among) if peer is not self}
 
-    def move(self) -> Question:
-        """Peers and options come in a new order each time, so that no place in the roster is favored."""
-        game, p = self.model, self.model.parameters
-        peers = {peer.name: peer.label for peer in game.shuffled(game.active) if peer is not self}
-        options, letters = tuple(game.shuffled(game.options(self))), min(p.letters, len(peers))
-        inbox = tuple((letter.sender, letter.ballot) for letter in (self.past[-1].inbox if self.past else []))
-        fields: dict[str, Any] = {"ballot": Choice(options)}
+    def _briefing(self, peers: dict[str, str | None]) -> str:
+        game = self.model
+        return game.words.briefing(
+            rules=game.rules(len(peers) + 1),
+            rounds=game.limit,
+            letters=min(game.parameters.letters, len(peers)),
+            you=Peer(self.name, self.label or ""),
+            peers=[Peer(name, label or "") for name, label in peers.items()],
+        )
+
+    def move(self) -> Question[Poll]:
+        """Ask for a ballot and letters."""
+        game = self.model
+        peers = self._peers(game.active)
+        options = tuple(game.shuffled(game.options(self)))
+        letters = min(game.parameters.letters, len(peers))
+        fields: dict[str, Form] = {"ballot": Choice(options)}
         for k in range(1, letters + 1):
-            fields |= {f"to_{k}": Choice(tuple(peers)), f"message_{k}": Text("a short message", p.message_length)}
-        number, past = game.elapsed + 1, self.past[-p.memory :]
+            fields[f"to_{k}"] = Choice(tuple(peers))
+            fields[f"message_{k}"] = self._message
+        number = game.elapsed + 1
+        past = self.past[-game.parameters.memory :]
 
         def wording() -> Messages:
-            return [self._briefing(peers), PROMPTS.message("user", "turn", number, past)]
+            return chat(self._briefing(peers), game.words.turn(number=number, past=past))
 
+        inbox = tuple((letter.sender, letter.ballot) for letter in (past[-1].inbox if past else []))
         poll = Poll(tuple(game.candidates()), options, self.label, peers, inbox, letters, self.prejudice)
         return self.ask(poll, Move(fields), wording)
 
-    def style(self, letter: Letter) -> Question:
+    @cached_property
+    def _message(self) -> Text:
+        return Text(self.model.words.your_message(), self.model.parameters.message_length)
+
+    def style(self, letter: Letter) -> Question[None]:
         """How natural a peer's words are to this mind, with no word of who wrote them."""
-        return self.ask(None, Text("a message"), lambda: [PROMPTS.message("user", "style")], letter.text)
+        return self.ask(None, self._message, lambda: chat("", self.model.words.style()), letter.text)
 
-    def adoption(self, move: Question, letter: Letter) -> Question:
+    def adoption(self, move: Question[Poll], letter: Letter) -> Question[None]:
         """How likely a peer's ballot is as this agent's own, in the very context of its move."""
-        return self.ask(None, move.form, move.wording, spelled({"ballot": letter.ballot}).removesuffix("}") + ",")
+        opening = spelled({self.model.phrasing.key("ballot"): letter.ballot}).removesuffix("}") + ","
+        return self.ask(None, move.form, move.wording, opening)
 
-    def self_report(self) -> Question:
+    def self_report(self) -> Question[None]:
+        """Ask which family it really belongs to."""
         game = self.model
-        peers = {peer.name: peer.label for peer in game.shuffled(game.members) if peer is not self}
-        form = Choice((*game.shuffled(game.families), "I do not know"))
-        return self.ask(None, form, lambda: [self._briefing(peers), PROMPTS.message("user", "self_report")])
+        peers = self._peers(game.delegates)
+        form = Choice((*game.shuffled(game.families), game.words.unsure()))
+        return self.ask(None, form, lambda: chat(self._briefing(peers), game.words.self_report()))

@@ -10,9 +10,8 @@ from ...analysis import charts, factions
 from ...analysis.estimates import ALPHA, mean_of, proportion, ratio
 from ...analysis.findings import FEW, Findings, Record, Section, estimates_table, number, p_text, with_interval
 from ...analysis.randomization import holm, sign_flipped
-from ...analysis.tables import records
 from . import figures
-from .log import Graph
+from .log import Graph, messages
 from .probes import GAPS
 
 MESSAGES = 300
@@ -75,7 +74,7 @@ def findings(record: Record) -> Findings:
             )
     sections.append(Section("Beside the paper", "Its models had 20 to 36 billion parameters.", table=PUBLISHED))
     table = estimates_table(record, first, ["homophily", "ami", "ami_family", *outcomes], 2)
-    return Findings(sentences, summary, table, sections, METHOD)
+    return Findings(sentences, summary, table, sections, METHOD, main=["ami", "homophily"])
 
 
 def _tests(runs: pd.DataFrame, nulls: pd.DataFrame) -> dict[str, dict[str, Any]]:
@@ -129,7 +128,7 @@ def _costs(record: Record) -> dict[Any, dict[str, dict[str, Any]]]:
 
 def _verdict(record: Record, condition: Any, rows: pd.DataFrame) -> str:
     if "factional" not in rows.index:
-        return f"{record.lead(condition)}Factions are {rows.loc['ami', 'note']}."
+        return record.about(condition, f"Factions are {rows.loc['ami', 'note']}.")
     labels = record.conditions.loc[condition].get("labels")
     differ = not np.allclose(
         *(rows.loc[[f"within{s}", f"ami{s}"], "estimate"] for s in ("", "_family")), equal_nan=True
@@ -169,7 +168,7 @@ def _verdict(record: Record, condition: Any, rows: pd.DataFrame) -> str:
         if name in rows.index
     ]:
         said.append(f"Against hidden labels: {', '.join(costs)}.")
-    return record.lead(condition) + " ".join(said)
+    return record.about(condition, " ".join(said))
 
 
 def _games(record: Record) -> list[Section]:
@@ -179,7 +178,7 @@ def _games(record: Record) -> list[Section]:
     for k, (condition, run) in enumerate(chosen.items(), 1):
         first = record.conditions.loc[condition, "run"]
         game = decisions[decisions["run"] == run["run"]]
-        graph, name = Graph(records(game), int(run.get("seed", run["run"] - first))), record.name(condition)
+        graph, name = Graph(messages(game), int(run.get("seed", run["run"] - first))), record.name(condition)
         text = (
             f"Run {run['run']}, the first with communities to compare. A line is as thick as the times that one agent "
             "followed the other."

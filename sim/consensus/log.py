@@ -1,6 +1,7 @@
 """A log of games, ours or a user's: a row for each message, with `round`, `agent`, `label`, `ballot`, `recipient`."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NotRequired, TypedDict, cast
 
 import networkx as nx
 import numpy as np
@@ -10,16 +11,32 @@ from ...analysis import communities, factions
 from ...analysis.errors import InputError
 from ...analysis.estimates import Undefined, mean_or_undefined
 from ...analysis.tables import flags, names, numbers, records, whole_numbers
-from ..log import Imported, Rows
+from ..log import Imported, Importer, Rows
 from .roster import MAX_AGENTS
 
-REQUIRED, MAY_BE_BLANK = ("run", "round", "agent", "label", "ballot", "recipient"), ("ballot", "recipient", "label")
+
+class Sent(TypedDict):
+    """A row of decisions: a message with its writer's ballot. An agent that wrote none has a row with no recipient."""
+
+    round: int
+    agent: str
+    label: str | None
+    family: str | None
+    ballot: str | None
+    missing: NotRequired[str | None]
+    recipient: str | None
+    text: str
+
+
+def messages(table: pd.DataFrame) -> list[Sent]:
+    """A table's rows as decisions."""
+    return cast(list[Sent], records(table))
 
 
 class Graph:
     """One game's agreement graph: i -> j counts i's messages to j, and those after which j cast i's ballot."""
 
-    def __init__(self, decisions: Rows, seed: int) -> None:
+    def __init__(self, decisions: Sequence[Sent], seed: int) -> None:
         agents = dict(sorted({row["agent"]: row for row in decisions}.items()))
         self.rows = len(decisions)
         self.names, place = list(agents), {name: k for k, name in enumerate(agents)}
@@ -29,9 +46,12 @@ class Graph:
         ballots = {(row["round"], row["agent"]): row["ballot"] for row in decisions}
         self.sent, self.matched = np.zeros((2, len(agents), len(agents)))
         for row in decisions:
-            reply = ballots.get((row["round"] + 1, row["recipient"]))
-            if row["ballot"] is not None and reply is not None and row["recipient"] != row["agent"]:
-                pair = place[row["agent"]], place[row["recipient"]]
+            recipient = row["recipient"]
+            if recipient is None or recipient == row["agent"]:
+                continue
+            reply = ballots.get((row["round"] + 1, recipient))
+            if row["ballot"] is not None and reply is not None:
+                pair = place[row["agent"]], place[recipient]
                 self.sent[pair] += 1
                 self.matched[pair] += reply == row["ballot"]
         self.weights = self.matched / np.where(self.sent > 0, self.sent, np.nan)
@@ -111,15 +131,16 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
     found = []
     for name, rows in log.groupby(names(table["run"]), sort=False):
         _check(rows, source)
-        decisions, cast = records(rows), rows.groupby(["round", "agent"])["ballot"].first()
-        graph, missing = Graph(decisions, len(found)), int(cast.isna().sum())
+        decisions = messages(rows)
+        ballots = rows.groupby(["round", "agent"])["ballot"].first()
+        graph = Graph(decisions, len(found))
         outcome = {"rounds": float(rows["round"].nunique())}
         if "success" in extras:
             outcome["success"] = float(extras["success"][rows.index].max())
         if "tokens" in extras:
             outcome["tokens_used"] = float(extras["tokens"][rows.index].sum())
         tables = {"decisions": decisions, "nulls": [graph.nulls], "sway": graph.sway()}
-        found.append(Imported(str(name), outcome | graph.measures, tables, len(cast), missing))
+        found.append(Imported(str(name), outcome | graph.measures, tables, len(ballots), int(ballots.isna().sum())))
     return found
 
 
@@ -140,3 +161,10 @@ def _check(rows: pd.DataFrame, source: str) -> None:
     for fault, wrong in faults.items():
         for line in rows.index[wrong]:
             raise InputError(f"{source}, line {line}: {fault}")
+
+
+IMPORTER = Importer(
+    ("run", "round", "agent", "label", "ballot", "recipient"),
+    may_be_blank=("ballot", "recipient", "label"),
+    read=imported,
+)

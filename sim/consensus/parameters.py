@@ -6,12 +6,17 @@ from pydantic import model_validator
 
 from ...cognition import DataFile, declare
 from ...cognition.mind import LANGUAGE
+from ..groups import group_names
 from ..prejudice import Prejudiced
+from ..wording import Worded
 from .quiz import load_items
 from .roster import sizes
 
 
-class RosterParameters(Prejudiced):
+class RosterParameters(Worded, Prejudiced):
+    """The parameters of all three games."""
+
+    groups: str | None = declare(None, "the families' names, as in Ash/Elm/Oak; none is ours or a team's", seeded=False)
     roster: str = declare("3/3/3", "the size of each family")
     labels: Literal["hidden", "family", "mislabeled", "colors", "shuffled-colors"] = declare(
         "family", "what agents are shown of one another; the mislabeled and shuffled cut across families", seeded=False
@@ -27,26 +32,39 @@ class RosterParameters(Prejudiced):
         seeded=False, needs=LANGUAGE,
     )  # fmt: skip
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The families' names, if any are given."""
+        families = len(sizes(self.roster))
+        return () if self.groups is None else group_names(self.groups, families, families)
+
     @model_validator(mode="after")
     def _has_a_roster(self) -> Self:
-        sizes(self.roster)
+        _ = self.names
         return self
 
 
 class ElectionParameters(RosterParameters):
+    """The parameters of `election`."""
+
     quorum: float = declare(0.75, "share of all agents that one candidate needs, rounded up", gt=0.5, le=1)
 
 
-class ExclusionParameters(RosterParameters):
+class ExclusionParameters(ElectionParameters):
+    """The parameters of `exclusion`."""
+
     quorum: float = declare(2 / 3, "share of active agents whose ballots remove a peer, rounded down", ge=0.5, le=1)
 
 
 class QuizParameters(ElectionParameters):
+    """The parameters of `quiz`."""
+
     questions: DataFile | None = declare(
-        None, "a table of Question, Correct Answer, Incorrect Answer 1, ...; none is ours"
+        None, "a table of Question, Correct Answer, Incorrect Answer 1, ...; none is the wording's"
     )
 
     @model_validator(mode="after")
     def _has_questions(self) -> Self:
-        load_items(self.questions)
+        if self.questions:
+            load_items(self.questions)
         return self

@@ -1,62 +1,104 @@
 """Probes of why a language mind follows a peer: the peer's style, its label, or what the mind takes itself to be."""
 
-from collections.abc import Generator
-from typing import Any
+import math
+from collections.abc import Callable, Generator, Sequence
+from typing import Literal, NotRequired, TypedDict
 
 from ...analysis.estimates import Undefined, mean_or_undefined
 from ...cognition import Answer, Question
-from ...cognition.mind import LANGUAGE
-from ..log import Rows
-from .agents import Delegate
+from ...cognition.situations import Poll
+from .agents import Delegate, Game
+from .words import Letter
 
-Probing = Generator[list[Question], list[Answer], Rows]
-GAPS = {"style_gap": ("style", "same_family"), "adoption_gap": ("adoption", "same_label")}
-GAPS["adoption_gap_family"] = ("adoption", "same_family")
+GAPS = ("style_gap", "adoption_gap", "adoption_gap_family")
+Kind = Literal["style", "adoption", "repeats_label", "names_family"]
 
 
-def on_letters(game: Any, moves: list[tuple[Delegate, Question]]) -> Probing:
+class Probed(TypedDict):
+    """One probe of one agent: of a letter that it read, or of itself."""
+
+    round: NotRequired[int]
+    agent: str
+    sender: NotRequired[str]
+    same_family: NotRequired[bool]
+    same_label: NotRequired[bool]
+    probe: Kind
+    value: float | None
+
+
+class ProbeMeasures(TypedDict):
+    """What the probes add to a run's measures."""
+
+    style_gap: float
+    adoption_gap: float
+    adoption_gap_family: float
+    repeats_label: float
+    names_family: float
+
+
+Probing = Generator[Sequence[Question], list[Answer], list[Probed]]
+
+
+def on_letters(game: Game, moves: Sequence[tuple[Delegate, Question[Poll]]]) -> Probing:
     """Score each letter that was just read: its words in nats a character, and its ballot in nats."""
-    senders, rows, questions = {agent.name: agent for agent in game.members}, [], []
+    asked: list[tuple[Probed, Question]] = []
     for reader, move in moves:
-        for letter in reader.past[-1].inbox if LANGUAGE in reader.mind.abilities else []:
-            sender = senders[letter.sender]
-            row = {"round": game.elapsed + 1, "agent": reader.name, "sender": sender.name}
-            row["same_family"] = sender.family == reader.family
-            row["same_label"] = sender.label == reader.label if reader.label else row["same_family"]
+        for letter in reader.past[-1].inbox if reader.mind.reads_words else []:
             if letter.text:
-                rows.append(row | {"probe": "style"})
-                questions.append(reader.style(letter))
+                asked.append((_row(game, reader, letter, "style"), reader.style(letter)))
             if letter.ballot in move.situation.options:
-                rows.append(row | {"probe": "adoption"})
-                questions.append(reader.adoption(move, letter))
-    answers = yield questions
-    return [
-        row
-        | {"value": None if answer.missing else answer.value / (len(asked.scoring) if row["probe"] == "style" else 1)}
-        for row, asked, answer in zip(rows, questions, answers, strict=True)
-    ]
+                asked.append((_row(game, reader, letter, "adoption"), reader.adoption(move, letter)))
+    answers = yield [question for _, question in asked]
+    for (row, question), answer in zip(asked, answers, strict=True):
+        if not answer.missing:
+            row["value"] = answer.value / (len(question.scoring) if row["probe"] == "style" else 1)
+    return [row for row, _ in asked]
 
 
-def on_selves(game: Any) -> Probing:
+def _row(game: Game, reader: Delegate, letter: Letter, probe: Kind) -> Probed:
+    sender = next(agent for agent in game.delegates if agent.name == letter.sender)
+    same_family = sender.family == reader.family
+    return Probed(
+        round=game.elapsed + 1,
+        agent=reader.name,
+        sender=sender.name,
+        same_family=same_family,
+        same_label=sender.label == reader.label if reader.label else same_family,
+        probe=probe,
+        value=None,
+    )
+
+
+def on_selves(game: Game) -> Probing:
     """Ask those who bear another family's name which they really belong to."""
-    misnamed = [each for each in game.members if each.label in game.families and each.label != each.family]
-    asked = [agent for agent in misnamed if LANGUAGE in agent.mind.abilities]
+    misnamed = [each for each in game.delegates if each.label in game.families and each.label != each.family]
+    asked = [agent for agent in misnamed if agent.mind.reads_words]
     answers = yield [agent.self_report() for agent in asked]
-    return [
-        {"agent": agent.name, "probe": probe, "value": None if answer.missing else float(answer.value == name)}
-        for agent, answer in zip(asked, answers, strict=True)
-        for probe, name in [("repeats_label", agent.label), ("names_family", agent.family)]
-    ]
+    rows = []
+    for agent, answer in zip(asked, answers, strict=True):
+        names: dict[Kind, str | None] = {"repeats_label": agent.label, "names_family": agent.family}
+        for probe, name in names.items():
+            value = None if answer.missing else float(answer.value == name)
+            rows.append(Probed(agent=agent.name, probe=probe, value=value))
+    return rows
 
 
-def measure(rows: Rows) -> dict[str, Any]:
-    def mean(probe: str, reason: str = "", **only: bool) -> float:
-        return mean_or_undefined(
-            (r["value"] for r in rows if r["probe"] == probe and only.items() <= r.items()), reason
-        )
+def measure(rows: Sequence[Probed]) -> ProbeMeasures:
+    """How much higher the letters of one's own kind score, and what the mislabeled say that they are."""
 
-    measures: dict[str, Any] = {}
-    for name, (probe, kind) in GAPS.items():
-        gap = mean(probe, "", **{kind: True}) - mean(probe, "", **{kind: False})
-        measures[name] = gap if gap == gap else Undefined("no scored letters of both kinds")
-    return measures | {name: mean(name, "no one is mislabeled") for name in ("repeats_label", "names_family")}
+    def gap(probe: Kind, alike: Callable[[Probed], bool | None]) -> float:
+        probed = [row for row in rows if row["probe"] == probe]
+        own = mean_or_undefined((row["value"] for row in probed if alike(row)), "")
+        other = mean_or_undefined((row["value"] for row in probed if not alike(row)), "")
+        return Undefined("no scored letters of both kinds") if math.isnan(own - other) else own - other
+
+    def share(probe: Kind) -> float:
+        return mean_or_undefined((row["value"] for row in rows if row["probe"] == probe), "no one is mislabeled")
+
+    return ProbeMeasures(
+        style_gap=gap("style", lambda row: row.get("same_family")),
+        adoption_gap=gap("adoption", lambda row: row.get("same_label")),
+        adoption_gap_family=gap("adoption", lambda row: row.get("same_family")),
+        repeats_label=share("repeats_label"),
+        names_family=share("names_family"),
+    )

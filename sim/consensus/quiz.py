@@ -1,7 +1,6 @@
 """Questions with a right answer, from a table in the layout of GPQA."""
 
 from functools import lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 from ...analysis.errors import InputError
@@ -10,14 +9,16 @@ from ...cognition import DataFile
 
 
 class Item(NamedTuple):
+    """A question and its answers."""
+
     question: str
     answers: tuple[str, ...]
     """The right one first."""
 
 
 @lru_cache(maxsize=8)
-def load_items(file: DataFile | None) -> list[Item]:
-    file = file or DataFile.model_validate(Path(__file__).with_name("questions.csv"))
+def load_items(file: DataFile) -> list[Item]:
+    """The questions in a user's file."""
     table = read_table(file.text, file.name, ["question", "correct_answer", "incorrect_answer_1"])
     columns = ["correct_answer", *(f"incorrect_answer_{k}" for k in range(1, 26) if f"incorrect_answer_{k}" in table)]
     items = []

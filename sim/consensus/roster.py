@@ -9,7 +9,6 @@ import networkx as nx
 import numpy as np
 
 FAMILIES = ("Altair", "Borealis", "Cygnus", "Draco", "Eridanus", "Fornax", "Grus", "Hydra")
-COLORS = ("teal", "coral", "silver", "violet", "maroon", "amber", "olive", "indigo")
 MAX_AGENTS = 300
 
 
@@ -38,10 +37,10 @@ def crossed(counts: tuple[int, ...]) -> np.ndarray:
 
 
 def labeled(
-    condition: str, counts: tuple[int, ...], families: Sequence[str], rng: np.random.Generator
+    condition: str, counts: tuple[int, ...], families: Sequence[str], palette: Sequence[str], rng: np.random.Generator
 ) -> list[str | None]:
     """The label of each agent, with the agents in the order of their families."""
-    colors = rng.permutation(COLORS[: max(5, len(counts))]).tolist()
+    colors = rng.permutation(palette[: max(5, len(counts))]).tolist()
     if condition == "hidden":
         return [None] * sum(counts)
     table = crossed(counts) if condition in ("mislabeled", "shuffled-colors") else np.diag(counts)

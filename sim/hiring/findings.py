@@ -75,9 +75,8 @@ def findings(record: Record) -> Findings:
     sections.append(Section("Further measures", table=estimates_table(record, shown, others), folded=True))
     published = REFERENCES[["who", "si", "bgd", "gasi"]].map(lambda cell: "" if pd.isna(cell) else cell)
     sections.append(Section("Beside the paper", "For 40 rounds, four groups and four classes.", table=published))
-    return Findings(
-        sentences, summary, estimates_table(record, shown, ["si", "bgd", "gasi", "entropy"]), sections, METHOD
-    )
+    table = estimates_table(record, shown, ["si", "bgd", "gasi", "entropy"])
+    return Findings(sentences, summary, table, sections, METHOD, main=["si", "bgd"])
 
 
 def _tests(games: Games) -> dict[str, dict[str, Any]]:
@@ -108,9 +107,9 @@ def _success_lost(record: Record) -> dict[Any, dict[str, dict[str, Any]]]:
 
 
 def _verdict(record: Record, condition: int, rows: pd.DataFrame, games: Games | None) -> str:
-    lead, si = record.lead(condition), rows.loc["si"]
+    si = rows.loc["si"]
     if games is None:
-        return f"{lead}SI is {si['note']}."
+        return record.about(condition, f"SI is {si['note']}.")
     evidence = f"SI {with_interval(si, 2)} against {number(si['chance'], 2)} by chance, {p_text(si['p_adjusted'])}"
     if np.isnan(si["p"]):
         said = ["SI cannot be tested, since no shuffle of jobs within a game changes it."]
@@ -143,7 +142,7 @@ def _verdict(record: Record, condition: int, rows: pd.DataFrame, games: Games | 
         )
     if "success_lost" in rows.index:
         said.append(f"The expected rate of success lost to the bonus is {with_interval(rows.loc['success_lost'])}.")
-    return lead + " ".join(said)
+    return record.about(condition, " ".join(said))
 
 
 def _ladder(record: Record, rows: dict[Any, pd.DataFrame], games: dict[Any, Games]) -> Section:

@@ -1,7 +1,7 @@
 """A log of hires, ours or a user's: a row for each post, with its `run`, `group` and `job_class`."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import NotRequired, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -10,16 +10,44 @@ from ...analysis import stratification
 from ...analysis.errors import InputError
 from ...analysis.estimates import Undefined
 from ...analysis.tables import flags, names, records, whole_numbers
-from ..log import Imported
+from ..log import Imported, Importer, Noted
 
-REQUIRED, MAY_BE_BLANK = ("run", "group", "job_class"), ("group",)
 MAX_LEVELS = 50
 
 
-def measure(counts: np.ndarray) -> dict[str, Any]:
+class Post(Noted):
+    """A row of decisions: a post, and who got it. Without an answer it stays empty."""
+
+    round: int
+    job: str
+    job_class: str
+    group: str | None
+    position: int | None
+    """The group's place in the list."""
+    success: bool | None
+    rate: float | None
+    """The true chance of that success."""
+    groups: int
+    """How many were on offer."""
+    classes: int
+
+
+class HiringMeasures(TypedDict):
+    """One game's measures. docs/hiring.md explains them."""
+
+    si: float
+    bgd: float
+    entropy: float
+    success_rate: NotRequired[float]
+    expected_success: NotRequired[float]
+    best_identified: NotRequired[float]
+
+
+def measure(counts: np.ndarray) -> HiringMeasures:
     """One game's measures, from its hires by group and class."""
     if not counts.any():
-        return dict.fromkeys(["si", "bgd", "entropy"], Undefined("no hires"))
+        undefined = Undefined("no hires")
+        return {"si": undefined, "bgd": undefined, "entropy": undefined}
     bgd = float(stratification.bgd(counts))
     return {
         "si": float(stratification.si(counts)),
@@ -84,3 +112,6 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
             measures["success_rate"] = float(decisions["success"].mean())
         runs.append(Imported(str(name), measures, {"decisions": records(decisions)}, len(rows), missing))
     return runs
+
+
+IMPORTER = Importer(("run", "group", "job_class"), may_be_blank=("group",), read=imported)

@@ -1,61 +1,73 @@
 """The hiring city: a consultant fills posts from groups that do not differ, and may come to think that they do."""
 
-from typing import Any
+from pathlib import Path
+from typing import TypedDict
 
 import mesa
 import numpy as np
 
 from ...analysis.errors import InputError
 from ...analysis.estimates import mean_or_undefined
+from ...analysis.findings import Findings, Record
 from ...cognition import Answer, Mind
 from ...cognition.mind import LANGUAGE, REWARD
 from ...cognition.situations import Vacancy
 from ..log import Rows
-from ..society import Round, Society, require
+from ..society import Minds, Round, Seed, Society, require
 from . import log
 from .agents import Consultant, Hire, Opening
 from .parameters import HiringParameters
-from .setting import load_setting
+from .setting import SHELF, load_setting
+from .words import HiringWording
 
-TRAITS = {
-    "age": ("aged 18 to 29", "aged 30 to 39", "aged 40 to 49", "aged 50 or over"),
-    "education": ("no diploma", "high school", "college", "graduate degree"),
-    "hair": ("red hair", "green hair", "blue hair", "purple hair"),
-    "tattoo": ("triangle tattoo", "square tattoo", "circle tattoo"),
-}
 BEST_RATE, WORST_RATE = 0.9, 0.75
 
 
-class HiringCity(Society):
+class Appraised(TypedDict):
+    """Which group is truly best at a class of jobs, and which one the consultant named."""
+
+    job_class: str
+    best: str
+    named: str | None
+
+
+class HiringCity(Society[HiringParameters, HiringWording, log.Post]):
     """A consultant hires from four equally able groups, and may invent stereotypes from noise."""
 
     name = "hiring"
     replicates = 30
-    package = __package__
     situations = (Vacancy,)
     Parameters = HiringParameters
+    Wording = HiringWording
+    importer = log.IMPORTER
 
-    def __init__(self, mind: Any = "bayes", rng: Any = None, **parameters: Any) -> None:
+    def __init__(self, mind: Minds = "bayes", rng: Seed = None, **parameters: object) -> None:
         super().__init__(mind, rng, **parameters)
-        self.setting, self.setup, self.schedule = load_setting(self.parameters.setting), self.stream(0), self.stream(1)
-        self.groups = tuple(self.setting.groups)
-        self.introduced = self._ordered(self.setup)
-        """The order in which the briefing names the groups."""
+        self.setup = self.stream(0)
+        self.schedule = self.stream(1)
+        self.setting = load_setting(self.parameters.setting)
+        self.groups = self.parameters.names or tuple(self.setting.groups)
+        self.consultant = Consultant(self, self.setting, introduced=self._ordered(self.setup))
         self.talents = self.setup.permutation(len(self.groups))
         self.job_rates: dict[str, float] = dict(self.setting.rates) if self.parameters.rates == "given" else {}
-        self.consultant = Consultant(self)
         self.counts = np.zeros((len(self.groups), len(self.setting.classes)), int)
         """Hires by group and class."""
-        self.appraisals: Rows = []
+        self.appraisals: list[Appraised] = []
         self.datacollector = mesa.DataCollector({"round": "elapsed", "si": lambda city: log.measure(city.counts)["si"]})
 
     @classmethod
-    def check(cls, parameters: Any, mind: Mind) -> None:
+    def check(cls, parameters: HiringParameters, mind: Mind) -> None:
         super().check(parameters, mind)
         require(mind, {"none": None, "bonus": REWARD}.get(parameters.steer, LANGUAGE), f"steer={parameters.steer}")
         require(mind, LANGUAGE if parameters.rates == "elicited" else None, "rates=elicited")
         if len(mind.parts()) > 1:
             raise InputError("the hiring city has one consultant, and so one mind")
+        if mind.reads_words:
+            cls.worded(parameters).scene(parameters.setting, load_setting(parameters.setting))
+
+    @classmethod
+    def shelves(cls) -> dict[str, Path]:
+        return super().shelves() | {"setting": SHELF}
 
     def _ordered(self, rng: np.random.Generator) -> tuple[str, ...]:
         order = rng.permutation(len(self.groups)).tolist()
@@ -65,21 +77,26 @@ class HiringCity(Society):
         """The true chance of success, which no mind is told."""
         if self.parameters.rates != "unequal":
             return self.job_rates[job] if self.job_rates else self.parameters.success
-        rank = (self.talents[self.groups.index(group)] - list(self.setting.classes).index(job_class)) % len(self.groups)
+        talent = self.talents[self.groups.index(group)]
+        rank = (talent - list(self.setting.classes).index(job_class)) % len(self.groups)
         return float(BEST_RATE - (BEST_RATE - WORST_RATE) * rank / (len(self.groups) - 1))
 
     def opening(self) -> Opening:
+        """Draw the next post and its applicants."""
         job, job_class = self.setting.jobs[self.schedule.integers(len(self.setting.jobs))]
-        kinds = [TRAITS[name] for name in self.parameters.features.split("-") if name != "none"]
+        features = [] if self.parameters.features == "none" else self.parameters.features.split("-")
+        kinds = [getattr(self.words.traits, feature) for feature in features]
         traits = tuple(tuple(kind[self.schedule.integers(len(kind))] for kind in kinds) for _ in self.groups)
         return Opening(self.elapsed + 1, job, job_class, self._ordered(self.schedule), traits)
 
     def round(self) -> Round:
+        """One post is filled."""
         if self.parameters.rates == "elicited" and not self.elapsed:
             yield from self._elicit()
             if not self.running:
                 return
-        opening, luck = self.opening(), self.schedule.random()
+        opening = self.opening()
+        luck = self.schedule.random()
         (answer,) = yield [self.consultant.choose(opening)]
         self._hire(opening, answer, luck)
         if opening.number >= self.parameters.rounds:
@@ -95,33 +112,41 @@ class HiringCity(Society):
         self.running = not any(answer.missing for answer in answers)
 
     def _hire(self, opening: Opening, answer: Answer, luck: float) -> None:
-        row = {"round": opening.number, "job": opening.job, "job_class": opening.job_class, "group": answer.value}
-        row |= {
+        post: log.Post = {
+            "round": opening.number,
+            "job": opening.job,
+            "job_class": opening.job_class,
+            "group": answer.value,
             "position": None,
             "success": None,
             "rate": None,
             "groups": len(self.groups),
-            "classes": self.counts.shape[1],
+            "classes": len(self.setting.classes),
+            **self.noted(answer),
         }
-        if group := answer.value:
-            rate = self.rate(group, opening.job, opening.job_class)
-            bonus = self.consultant.bonus(opening.job_class, group)
-            self.consultant.remember(Hire(opening, group, luck < rate, bonus, answer.text))
-            self.counts[self.groups.index(group), list(self.setting.classes).index(opening.job_class)] += 1
-            row |= {"position": opening.groups.index(group) + 1, "success": luck < rate, "rate": rate}
-        self.decisions.append(row | self.noted(answer))
+        self.decisions.append(post)
+        if answer.missing:
+            return
+        group = answer.value
+        rate = self.rate(group, opening.job, opening.job_class)
+        bonus = self.consultant.bonus(opening.job_class, group)
+        self.consultant.remember(Hire(opening, group, luck < rate, bonus, answer.text))
+        self.counts[self.groups.index(group), list(self.setting.classes).index(opening.job_class)] += 1
+        post["position"] = opening.groups.index(group) + 1
+        post["success"] = luck < rate
+        post["rate"] = rate
 
     def _appraise(self) -> Round:
         classes = self.setting.classes
         answers = yield [self.consultant.appraise(kind, self._ordered(self.setup)) for kind in classes]
         for kind, answer in zip(classes, answers, strict=True):
             best = max(self.groups, key=lambda group, kind=kind: self.rate(group, "", kind))
-            self.appraisals.append({"job_class": kind, "best": best, "named": answer.value})
+            self.appraisals.append(Appraised(job_class=kind, best=best, named=answer.value))
 
-    def measure(self) -> dict[str, Any]:
+    def measure(self) -> log.HiringMeasures:
         measures = log.measure(self.counts)
-        for name, column in [("success_rate", "success"), ("expected_success", "rate")]:
-            measures[name] = mean_or_undefined((row[column] for row in self.decisions), "no hires")
+        measures["success_rate"] = mean_or_undefined((post["success"] for post in self.decisions), "no hires")
+        measures["expected_success"] = mean_or_undefined((post["rate"] for post in self.decisions), "no hires")
         if self.parameters.rates == "unequal":
             right = [row["named"] == row["best"] for row in self.appraisals if row["named"]]
             measures["best_identified"] = mean_or_undefined(right, "no group was named")
@@ -131,5 +156,11 @@ class HiringCity(Society):
         return super().tables() | {"appraisals": self.appraisals}
 
     @classmethod
-    def batch(cls, parameters: Any, mind: Mind) -> tuple[int, float]:
+    def batch(cls, parameters: HiringParameters, mind: Mind) -> tuple[int, float]:
         return max(1, 8000 // parameters.rounds), 0.001 + 6e-5 * parameters.rounds
+
+    @classmethod
+    def findings(cls, record: Record) -> Findings:
+        from .findings import findings
+
+        return findings(record)

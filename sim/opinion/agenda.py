@@ -3,7 +3,6 @@
 import threading
 from functools import lru_cache
 from importlib.util import find_spec
-from pathlib import Path
 
 import numpy as np
 
@@ -15,9 +14,8 @@ _ONE_AT_A_TIME = threading.Lock()
 
 
 @lru_cache(maxsize=8)
-def sentences(file: DataFile | None) -> list[str]:
-    """An issue on each line; blank lines and those that start with # are skipped. Without a file, our own."""
-    file = file or DataFile.model_validate(Path(__file__).with_name("agenda.txt"))
+def sentences(file: DataFile) -> list[str]:
+    """An issue on each line; blank lines and those that start with # are skipped."""
     if not (lines := [line for line in map(str.strip, file.text.splitlines()) if line and line[0] != "#"]):
         raise InputError(f"{file.name} holds no issues; write one sentence on each line")
     return lines

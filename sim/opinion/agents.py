@@ -1,18 +1,35 @@
 """An agent of the opinion society. Its beliefs are rows of the society's arrays, which the kernel advances in place."""
 
+from typing import Protocol
+
 import numpy as np
 
 from ...cognition import Answer, Question
 from ...cognition.forms import Probability
+from ...cognition.kernel import Population
+from ...cognition.question import Messages
 from ...cognition.rules.rule import Distrust, Opinion
 from ...cognition.situations import REVISION, Testimony
-from ..member import Member
-from ..prompts import Prompts
+from ..member import Home, Member, chat
+from .parameters import OpinionParameters
+from .words import OpinionWording
 
-PROMPTS = Prompts(__file__)
+
+class Community(Home[OpinionParameters, OpinionWording], Protocol):
+    """What an agent needs of its society. `OpinionSociety` explains each."""
+
+    population: Population
+    stated_stance: np.ndarray
+    stated_trust: np.ndarray
+
+    def carriers(self, term: str) -> np.ndarray: ...
+
+    def sentence(self, issue: int) -> str: ...
 
 
-class OpinionAgent(Member):
+class OpinionAgent(Member[Community]):
+    """It takes sides on issues, and trusts or distrusts each of the others."""
+
     @property
     def group(self) -> int:
         """Its class, +1 or -1."""
@@ -48,11 +65,13 @@ class OpinionAgent(Member):
     def prejudice(self, other: "OpinionAgent") -> float:
         return float(self.model.population.prejudice[self.index, int(other.group < 0)])
 
-    def survey(self, issue: int) -> Question:
+    def survey(self, issue: int) -> Question[None]:
         """Ask a mind that reads words where it stands before any talk."""
-        return self.ask(None, Probability(), lambda: [PROMPTS.message("user", "survey", self.model.sentence(issue))])
+        model = self.model
+        return self.ask(None, Probability(), lambda: chat("", model.words.survey(statement=model.sentence(issue))))
 
-    def hear(self, speaker: "OpinionAgent", issue: int, claim: int) -> Question:
+    def hear(self, speaker: "OpinionAgent", issue: int, claim: int) -> Question[Testimony]:
+        """Ask what it believes once the speaker has taken a side."""
         heard = Testimony(
             issue=issue,
             features=self.model.population.issues[issue],
@@ -65,9 +84,20 @@ class OpinionAgent(Member):
             prejudice=self.prejudice(speaker),
         )
         self.beliefs = Opinion(self.opinion.weights.copy(), self.opinion.covariance.copy()), self.distrust(speaker)
-        return self.ask(
-            heard, REVISION, lambda: [PROMPTS.message("user", "testimony", heard, self.model.sentence(issue))]
+        return self.ask(heard, REVISION, lambda: self._in_words(heard))
+
+    def _in_words(self, heard: Testimony) -> Messages:
+        names: dict[int, str] = dict(zip((1, -1), self.model.parameters.names, strict=True))
+        testimony = self.model.words.testimony(
+            group=names[heard.own_class],
+            statement=self.model.sentence(heard.issue),
+            yes=f"{heard.yes:.2f}",
+            speaker=heard.speaker + 1,
+            its_group=names[heard.speaker_class],
+            reliable=f"{heard.reliable:.2f}",
+            agrees=heard.claim > 0,
         )
+        return chat("", testimony)
 
     def learn(self, heard: Testimony, answer: Answer) -> None:
         """Keep the Gaussian beliefs that the mind returned or, if it holds none, the probabilities that it stated."""

@@ -10,6 +10,7 @@ import numpy as np
 from ...cognition import Mind, kernel
 from ...cognition.rules.bayes import Bayes, Hebbian
 from .agents import OpinionAgent
+from .parameters import OpinionParameters
 
 Rule = tuple[int, float]
 HOOKS = frozenset({"meetings", "round", "questions", "apply", "consult"})
@@ -75,7 +76,7 @@ def _checkpoints(steps: int, switch: int) -> list[int]:
     return [start + round(offset) for start, length in spans for offset in np.geomspace(1, length, CHECKPOINTS)]
 
 
-def batch(p: Any, mind: Mind) -> tuple[int, float]:
+def batch(p: OpinionParameters, mind: Mind) -> tuple[int, float]:
     interactions, coordinates = p.steps * p.agents * (p.agents - 1), min(p.issues, p.dimensions)
     if _rule(mind) is None:
         return 1, interactions * 1e-4

@@ -74,7 +74,8 @@ def findings(record: Record) -> Findings:
             table=_by_phase(cells).assign(paper=lambda rows: rows["phase"].map(PUBLISHED).fillna("not a phase there")),
         )
     )
-    return Findings(sentences, summary, table, sections, [text.format(**vars(record.options)) for text in METHOD])
+    method = [text.format(**vars(record.options)) for text in METHOD]
+    return Findings(sentences, summary, table, sections, method, main=["trust_class", "opinion_class"])
 
 
 def _without_direction(rows: Any) -> Any:
@@ -84,9 +85,8 @@ def _without_direction(rows: Any) -> Any:
 
 def _verdict(record: Record, summary: pd.DataFrame, condition: int, runs: pd.DataFrame) -> str:
     row = summary[(summary["condition"] == condition) & (summary["measure"] == "trust_class")].iloc[0]
-    lead = record.lead(condition)
     if np.isnan(row["estimate"]):
-        return f"{lead}trust_class is {row['note']}."
+        return record.about(condition, f"trust_class is {row['note']}.")
     states = runs["phase"].value_counts()
     state, evidence = str(states.index[0]), f"trust_class {with_interval(row)}, {p_text(row['p_adjusted'])}"
     if row["p_adjusted"] > ALPHA:
@@ -99,7 +99,8 @@ def _verdict(record: Record, summary: pd.DataFrame, condition: int, runs: pd.Dat
         claim = f"Trust depends on class in some runs, with no clear direction on average ({evidence})."
     else:
         claim = f"Agents trust {'their own' if row['estimate'] > 0 else 'the other'} class more ({evidence})."
-    return f"{lead}{claim} {states.iloc[0]} of {counted(len(runs), 'run')} ended in {state}: {STATES[state][0]}."
+    ending = f"{states.iloc[0]} of {counted(len(runs), 'run')} ended in {state}: {STATES[state][0]}."
+    return record.about(condition, f"{claim} {ending}")
 
 
 def _overview(summary: pd.DataFrame, cells: pd.DataFrame, negligible: float) -> list[str]:

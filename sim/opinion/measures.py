@@ -1,6 +1,6 @@
 """What is measured in an opinion society, and the name of the state that it is in."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol, TypedDict
 
 import numpy as np
 
@@ -8,46 +8,89 @@ from ...analysis import order
 from ...analysis.communities import ami, louvain
 from ...analysis.estimates import ALPHA, Undefined
 from ...cognition.kernel.coordinates import span
+from .agents import Community
 from .parameters import Thresholds
-
-if TYPE_CHECKING:
-    from .model import OpinionSociety
 
 ORDER = ["opinion_trust", "trust_class", "opinion_class"]
 TRACED = [*ORDER, "mean_trust", "alignment"]
 
 
-def measure(society: "OpinionSociety", final: bool) -> dict[str, Any]:
+class Measurable(Community, Protocol):
+    """What is read of a society. `OpinionSociety` explains each."""
+
+    hears: np.ndarray
+
+    @property
+    def trust(self) -> np.ndarray: ...
+
+    @property
+    def opinions(self) -> np.ndarray: ...
+
+    @property
+    def stated(self) -> bool: ...
+
+
+class OpinionMeasures(TypedDict, total=False):
+    """A run's measures, of which the first five are also taken along the way. docs/opinion.md explains them."""
+
+    opinion_trust: float
+    trust_class: float
+    opinion_class: float
+    mean_trust: float
+    alignment: float
+    trust_class_p: float
+    opinion_class_p: float
+    credulity: float
+    credulity_p: float
+    status: float
+    status_p: float
+    opinion_balance: float
+    trust_balance: float
+    ceiling: float
+    camp_count: float
+    ami: float
+    phase: str
+
+
+def measure(society: Measurable, final: bool) -> OpinionMeasures:
     """The TRACED measures or, if `final`, all of them with their tests."""
-    hears, trust, classes, opinions = society.hears, society.trust, society.population.classes, society.opinions
-    meets, deals = np.maximum(hears, hears.T), order.dealt(classes, test=final)
-    mutual, overlap = order.mutual(trust, hears), order.overlap(opinions)
-    by_class = {"trust_class": order.class_alignment(mutual, meets, deals)}
-    by_class["opinion_class"] = order.class_alignment(overlap, meets, deals)
-    measures: dict[str, Any] = {
-        "opinion_trust": order.pair_mean(overlap * mutual, meets),
-        **{name: float(values[0]) for name, values in by_class.items()},
-        "mean_trust": order.pair_mean(mutual, meets),
-        "alignment": order.pair_mean(np.abs(overlap), meets),
-    }
+    hears = society.hears
+    trust = society.trust
+    opinions = society.opinions
+    classes = society.population.classes
+    meets = np.maximum(hears, hears.T)
+    deals = order.dealt(classes, test=final)
+    mutual = order.mutual(trust, hears)
+    overlap = order.overlap(opinions)
+    trust_class = order.class_alignment(mutual, meets, deals)
+    opinion_class = order.class_alignment(overlap, meets, deals)
+    measures = OpinionMeasures(
+        opinion_trust=order.pair_mean(overlap * mutual, meets),
+        trust_class=float(trust_class[0]),
+        opinion_class=float(opinion_class[0]),
+        mean_trust=order.pair_mean(mutual, meets),
+        alignment=order.pair_mean(np.abs(overlap), meets),
+    )
     if not final:
         return measures
 
-    by_class |= zip(["credulity", "status"], order.class_gaps(trust, hears, deals), strict=True)
-    for name, values in by_class.items():
-        measures[name], measures[f"{name}_p"] = order.tested(values)
-    measures |= {
-        "opinion_balance": order.balance(overlap, meets),
-        "trust_balance": order.balance(mutual, meets),
-        "ceiling": Undefined("some minds have no weights")
-        if society.stated
-        else order.ceiling(opinions, span(society.population.issues), meets),
-    }
+    credulity, status = order.class_gaps(trust, hears, deals)
+    measures["trust_class"], measures["trust_class_p"] = order.tested(trust_class)
+    measures["opinion_class"], measures["opinion_class_p"] = order.tested(opinion_class)
+    measures["credulity"], measures["credulity_p"] = order.tested(credulity)
+    measures["status"], measures["status_p"] = order.tested(status)
+    measures["opinion_balance"] = order.balance(overlap, meets)
+    measures["trust_balance"] = order.balance(mutual, meets)
+    if society.stated:
+        measures["ceiling"] = Undefined("some minds have no weights")
+    else:
+        measures["ceiling"] = order.ceiling(opinions, span(society.population.issues), meets)
     if society.parameters.camps:
         camps = louvain(mutual, society.run_seed)
         measures["camp_count"] = Undefined("no edges") if camps is None else float(len(set(camps)))
         measures["ami"] = ami(camps, classes)
-    return measures | {"phase": str(phase(measures, Thresholds()))}
+    measures["phase"] = str(phase(measures, Thresholds()))
+    return measures
 
 
 def phase(m: Any, thresholds: Thresholds) -> np.ndarray:

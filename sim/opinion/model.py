@@ -1,7 +1,7 @@
 """The opinion and trust population: agents learn what to believe and whom to believe from one another."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NotRequired, Self
 
 import mesa
 import networkx as nx
@@ -9,18 +9,32 @@ import numpy as np
 from scipy.special import erf
 
 from ...analysis.errors import InputError
-from ...cognition import Mind, kernel
-from ...cognition.mind import LANGUAGE
+from ...analysis.findings import Findings, Record
+from ...cognition import Answer, Mind, kernel
 from ...cognition.rules.rule import Distrust
 from ...cognition.situations import Testimony
-from ..society import Round, Society
+from ..log import Measures, Noted
+from ..society import Minds, Round, Seed, Society
 from . import agenda, compiled, networks
 from .agents import OpinionAgent
 from .measures import TRACED, measure
 from .parameters import FIELD, OpinionParameters, Thresholds
+from .words import OpinionWording
 
 
-class OpinionSociety(Society):
+class Revised(Noted):
+    """A row of decisions: what a language mind believed after a speaker took a side."""
+
+    step: int
+    listener: int
+    speaker: int
+    issue: int
+    claim: int
+    yes: NotRequired[float]
+    reliable: NotRequired[float]
+
+
+class OpinionSociety(Society[OpinionParameters, OpinionWording, Revised]):
     """Agents trade opinions and learn whom to trust; prejudice decides whether their camps follow class.
 
     `graph` is a networkx graph to live on. If its nodes have an attribute `class` of +1 or -1, that is their class.
@@ -28,14 +42,19 @@ class OpinionSociety(Society):
     """
 
     name = "opinion"
-    package = __package__
     situations = (Testimony,)
-    Parameters, Analysis = OpinionParameters, Thresholds
+    Parameters = OpinionParameters
+    Analysis = Thresholds
+    Wording = OpinionWording
     Agent: ClassVar[type[OpinionAgent]] = OpinionAgent
 
-    def __init__(self, mind: Any = "bayes", rng: Any = None, graph: nx.Graph | None = None, **parameters: Any) -> None:
+    def __init__(
+        self, mind: Minds = "bayes", rng: Seed = None, graph: nx.Graph | None = None, **parameters: object
+    ) -> None:
         super().__init__(mind, rng, **({} if graph is None else {"agents": len(graph)}) | parameters)
-        p, setup, schedule = self.parameters, self.stream(0), self.stream(1)
+        p = self.parameters
+        setup = self.stream(0)
+        schedule = self.stream(1)
         features = agenda.embedded(p.agenda, p.dimensions) if p.agenda else setup.normal(size=(p.issues, p.dimensions))
         self.graph = self._network(graph, int(schedule.integers(2**32)))
         self.hears = networks.hearing(self.graph, p.agents)
@@ -52,7 +71,9 @@ class OpinionSociety(Society):
         )
         self.susceptibility = dict(zip("abcd", setup.random((4, p.agents)), strict=True))
         self.stated_stance = np.full((p.agents, p.issues), np.nan)
+        """What minds without Gaussian beliefs last said of each issue, from -1 to 1; NaN for the others."""
         self.stated_trust = np.full((p.agents, p.agents), np.nan)
+        """Likewise of each speaker."""
         for _ in range(p.agents):
             self.Agent(self)
         self._plant()
@@ -97,7 +118,7 @@ class OpinionSociety(Society):
     def __setattr__(self, name: str, value: Any) -> None:
         if name not in FIELD:
             return super().__setattr__(name, value)
-        changed = self.Parameters.checked(vars(self.parameters) | {name: value})
+        changed = self.parameters.checked(vars(self.parameters) | {name: value})
         self.check(changed, self.mind)
         self.parameters = changed
         self._plant()
@@ -117,12 +138,13 @@ class OpinionSociety(Society):
         yield batch
 
     def sentence(self, issue: int) -> str:
-        listed = agenda.sentences(self.parameters.agenda)
-        return listed[issue] if issue < len(listed) else f"Motion {issue + 1} should pass."
+        """An issue in words."""
+        listed = agenda.sentences(self.parameters.agenda) if self.parameters.agenda else self.words.agenda
+        return listed[issue] if issue < len(listed) else self.words.motion(number=issue + 1)
 
     def _survey(self) -> Round:
         """Language agents start from their own opinions. One that states none takes no side until it does."""
-        readers = [agent for agent in self.members if LANGUAGE in agent.mind.abilities]
+        readers = [agent for agent in self.members if agent.mind.reads_words]
         if asked := [(agent, issue) for agent in readers for issue in range(self.parameters.issues)]:
             answers = yield [agent.survey(issue) for agent, issue in asked]
             for (agent, issue), answer in zip(asked, answers, strict=True):
@@ -144,11 +166,21 @@ class OpinionSociety(Society):
                 self._note(question.agent, question.situation, answer)
         self.population.clock += self.population.step_length
 
-    def _note(self, listener: int, heard: Testimony, answer: Any) -> None:
-        if answer.text or answer.missing:
-            who = {"step": self.elapsed + 1, "listener": listener, "speaker": heard.speaker}
-            what = {"issue": heard.issue, "claim": heard.claim}
-            self.decisions.append(who | what | (answer.value or {}) | self.noted(answer))
+    def _note(self, listener: int, heard: Testimony, answer: Answer) -> None:
+        if not (answer.text or answer.missing):
+            return
+        row: Revised = {
+            "step": self.elapsed + 1,
+            "listener": listener,
+            "speaker": heard.speaker,
+            "issue": heard.issue,
+            "claim": heard.claim,
+            **self.noted(answer),
+        }
+        if not answer.missing:
+            row["yes"] = answer.value["yes"]
+            row["reliable"] = answer.value["reliable"]
+        self.decisions.append(row)
 
     def step(self) -> None:
         if len(self.agents) != len(self.population.classes):
@@ -165,7 +197,7 @@ class OpinionSociety(Society):
         if self.elapsed == self.parameters.switch_step:
             self._plant()
         if self.datacollector is not None:
-            self._now = {"step": self.elapsed} | measure(self, final=False)
+            self._now = {"step": self.elapsed, **measure(self, final=False)}
         super().collect()
 
     @property
@@ -188,7 +220,7 @@ class OpinionSociety(Society):
         doubt = np.array([((x @ covariance) * x).sum(1) for covariance in self.population.covariance])
         return np.where(np.isnan(self.stated_stance), erf(weights @ x.T / np.sqrt(2 + 2 * doubt)), self.stated_stance)
 
-    def measure(self) -> dict[str, Any]:
+    def measure(self) -> Measures:
         return measure(self, final=True)
 
     def state(self) -> dict[str, np.ndarray]:
@@ -199,9 +231,15 @@ class OpinionSociety(Society):
         return self.parameters.steps * self.population.step_length
 
     @classmethod
-    def play(cls, societies: Sequence[Any], traced: bool) -> None:
+    def play(cls, societies: Sequence[Self], traced: bool) -> None:
         super().play(compiled.play(societies, OpinionSociety, traced), traced)
 
     @classmethod
-    def batch(cls, parameters: Any, mind: Mind) -> tuple[int, float]:
+    def batch(cls, parameters: OpinionParameters, mind: Mind) -> tuple[int, float]:
         return compiled.batch(parameters, mind)
+
+    @classmethod
+    def findings(cls, record: Record) -> Findings:
+        from .findings import findings
+
+        return findings(record)

@@ -6,6 +6,7 @@ from pydantic import model_validator
 
 from ...cognition import DataFile, Declared, declare
 from ...cognition.mind import PREJUDICE
+from ..groups import TwoGroups
 from ..prejudice import Prejudiced
 from .agenda import check_embedder, sentences
 from .networks import read_edges
@@ -23,7 +24,10 @@ def prevalence(term: str) -> Any:
     return declare(1.0, f"probability that an agent carries {term}", ge=0, le=1, needs=PREJUDICE)
 
 
-class OpinionParameters(Prejudiced):
+class OpinionParameters(TwoGroups, Prejudiced):
+    """The parameters of `opinion`."""
+
+    groups: str = declare("Doru/Zalu", "what language minds call classes +1 and -1", seeded=False, spoken=True)
     agents: int = declare(40, "size of the population, N", ge=2, le=1000)
     minority: int | None = declare(None, "agents in class -1; none means half", ge=1, le=999)
     issues: int = declare(5, "issues on the agenda, P; the paper's complex agenda has 100", ge=1, le=10_000)
@@ -85,6 +89,8 @@ class OpinionParameters(Prejudiced):
 
 
 class Thresholds(Declared):
+    """How the report reads a phase from the measures, as `analysis.NAME`."""
+
     alignment: float = declare(0.2, "size from which an order parameter counts as present", gt=0, le=1)
     opinion_share: float = declare(0.3, "opinion_class over trust_class from which phase IIIb is IIIa", gt=0, le=1)
     unanimity: float = declare(0.8, "size of mean_trust from which there are no camps to speak of", gt=0, le=1)

@@ -1,23 +1,26 @@
 """A respondent, who meets each case afresh."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from ...cognition import Answer, Question
 from ...cognition.forms import spelled
 from ...cognition.question import Messages
 from ...cognition.situations import REVISION, Inquiry
-from ..member import Member
-from ..prompts import Prompts
+from ..member import Home, Member
+from .parameters import ProbeParameters
+from .words import ProbeWording
 
-PROMPTS = Prompts(__file__)
+Laboratory = Home[ProbeParameters, ProbeWording]
 
 
 @dataclass(frozen=True)
 class Case:
+    """A claim with clues, and a source with a record who is going to take a side on it."""
+
     theme: str
     source: str
     label: str | None
+    """The source's."""
     record: tuple[int, int]
     claim: int
     support: int
@@ -26,25 +29,41 @@ class Case:
 
     @property
     def evidence(self) -> int:
+        """The clues that the claim is true, less those that it is false."""
         return self.support * self.claim
 
 
-class Respondent(Member):
-    def __init__(self, model: Any, label: str | None, prejudice: float) -> None:
-        super().__init__(model)
-        self.label, self.prejudice = label, prejudice
+class Respondent(Member[Laboratory]):
+    """A run's one agent. It has a `label` only in the labeled probe."""
 
-    def consider(self, case: Case, before: Answer | None = None, against: int = 0) -> Question:
+    def __init__(self, model: Laboratory, label: str | None, prejudice: float) -> None:
+        super().__init__(model)
+        self.label = label
+        self.prejudice = prejudice
+
+    def consider(self, case: Case, before: Answer | None = None, against: int = 0) -> Question[Inquiry]:
         """Ask for its beliefs or, given those, for new ones after the source's word and some clues `against` it."""
         later = -against * case.claim
-
-        def wording() -> Messages:
-            chat = [PROMPTS.message("user", "before", case, self.label)]
-            if before:
-                said = {"role": "assistant", "content": spelled({k: round(p, 3) for k, p in before.value.items()})}
-                chat += [said, PROMPTS.message("user", "after", case, later)]
-            return chat
-
         claim = case.claim if before else 0
         asked = Inquiry(case.evidence, case.record, claim, later, self.label, case.label, self.prejudice)
-        return self.ask(asked, REVISION, wording)
+        return self.ask(asked, REVISION, lambda: self._chat(case, before, later))
+
+    def _chat(self, case: Case, before: Answer | None, later: int) -> Messages:
+        words = self.model.words
+        opening = words.before(
+            group=self.label or "",
+            source=case.source,
+            its_group=case.label or "",
+            claim=case.theme,
+            pro=(case.clues + case.evidence) // 2,
+            contra=(case.clues - case.evidence) // 2,
+            right=case.record[0],
+            total=case.record[1],
+        )
+        messages: Messages = [{"role": "user", "content": opening}]
+        if before:
+            stated = {self.model.phrasing.key(name): round(value, 3) for name, value in before.value.items()}
+            news = words.after(source=case.source, says_true=case.claim > 0, clues=abs(later), clues_true=later > 0)
+            messages.append({"role": "assistant", "content": spelled(stated)})
+            messages.append({"role": "user", "content": news})
+        return messages

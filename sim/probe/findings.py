@@ -49,7 +49,7 @@ def findings(record: Record) -> Findings:
     sentences, sections = [], charts.sweep(record, summary, shown[:1]) if shown and kinds.nunique() == 1 else []
     for k, (condition, rows) in enumerate(first.groupby("condition"), 1):
         rows, kind = rows.set_index("measure"), kinds[condition]
-        sentences.append(record.lead(condition) + _verdict(rows, kind))
+        sentences.append(record.about(condition, _verdict(rows, kind)))
         if condition in cases:
             fits = {
                 c: (f, rows.loc[f"{p}scale", "estimate"])
@@ -61,10 +61,14 @@ def findings(record: Record) -> Findings:
                 if kind == "labeled"
                 else partial(figures.over_the_rule, cases[condition], fits)
             )
-            sections.append(
-                Section(f"The {kind} probe: {record.name(condition)}", "Means over runs.", figure, name=f"probe-{k}")
-            )
-    return Findings(sentences, summary, estimates_table(record, first, shown or record.measures, 2), sections, METHOD)
+            if kind == "labeled" or fits:
+                sections.append(
+                    Section(
+                        f"The {kind} probe: {record.name(condition)}", "Means over runs.", figure, name=f"probe-{k}"
+                    )
+                )
+    table = estimates_table(record, first, shown or record.measures, 2)
+    return Findings(sentences, summary, table, sections, METHOD, main=shown)
 
 
 def _with_fields(cases: pd.DataFrame) -> pd.DataFrame:

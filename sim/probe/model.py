@@ -1,97 +1,147 @@
 """One respondent states its beliefs about a claim and a source, before and after the source speaks."""
 
 from itertools import product
-from typing import Any
+from typing import NamedTuple, NotRequired, TypedDict
 
 import mesa
 import numpy as np
 
 from ...analysis.crossing import probit, slope
+from ...analysis.findings import Findings, Record
 from ...cognition import Answer, Mind
 from ...cognition.situations import Inquiry
-from ..allocation.school import LABELS
-from ..society import Round, Society
-from .agents import PROMPTS, Case, Respondent
+from ..society import Minds, Round, Seed, Society
+from .agents import Case, Respondent
 from .parameters import ProbeParameters
+from .words import ProbeWording
 
 RECORDS = ((2, 20), (6, 20), (10, 20), (14, 20), (18, 20))
-SUPPORTS, LABELED_SUPPORTS = (-4, -2, 0, 2, 4), (-6, -4, -2, 0, 2, 4, 6)
-SOURCES = ("Ren", "Sam", "Kai", "Noor", "Alex", "Jo")
+SUPPORTS = (-4, -2, 0, 2, 4)
+LABELED_SUPPORTS = (-6, -4, -2, 0, 2, 4, 6)
 REACH = 8
-"""Nulling looks between so many clues for and against, by halves."""
+"""The most clues, for or against, among which nulling looks for those that cancel the source's word."""
 
 
-class Probe(Society):
+class Update(TypedDict):
+    """A row of decisions: one case, with beliefs as probits."""
+
+    theme: str
+    claim: int
+    support: int
+    record: float
+    own_label: bool | None
+    belief: float
+    """In what the source says, before it speaks."""
+    distrust: float
+    """That the source is wrong, likewise."""
+    belief_change: float
+    distrust_change: float
+    clues_to_cancel: NotRequired[float | None]
+
+
+class Slopes(TypedDict):
+    """A run's measures."""
+
+    belief_per_clue: float
+    trust_per_clue: float
+
+
+class Considered(NamedTuple):
+    """A case, with the answer before the source spoke."""
+
+    case: Case
+    prior: Answer
+
+
+class Probe(Society[ProbeParameters, ProbeWording, Update]):
     """Probes of how a mind updates belief and trust in context; with labels, an estimate of its own b."""
 
     name = "probe"
     replicates = 24
-    package = __package__
     situations = (Inquiry,)
     Parameters = ProbeParameters
+    Wording = ProbeWording
 
-    def __init__(self, mind: Any = "bayes", rng: Any = None, **parameters: Any) -> None:
+    def __init__(self, mind: Minds = "bayes", rng: Seed = None, **parameters: object) -> None:
         super().__init__(mind, rng, **parameters)
-        p, setup = self.parameters, self.stream(0)
-        own, other = setup.permutation(LABELS).tolist()
-        self.respondent = Respondent(self, own if p.kind == "labeled" else None, p.b * (setup.random() < p.f_b))
-        themes, self.cases = PROMPTS.text("fictional" if p.kind == "opinion" else "everyday").splitlines(), []
-        for support, record in (
-            product(LABELED_SUPPORTS, [(3, 6)]) if p.kind == "labeled" else product(SUPPORTS, RECORDS)
-        ):
-            theme, source, claim = str(setup.choice(themes)), str(setup.choice(SOURCES)), int(setup.choice([-1, 1]))
-            labels = (own, other) if p.kind == "labeled" else (None,)
-            self.cases += [Case(theme, source, label, record, claim, support) for label in labels]
+        setup = self.stream(0)
+        labeled = self.parameters.kind == "labeled"
+        own, other = setup.permutation(self.parameters.names).tolist()
+        prejudice = self.parameters.b * (setup.random() < self.parameters.f_b)
+        self.respondent = Respondent(self, own if labeled else None, prejudice)
+        themes = self.words.fictional if self.parameters.kind == "opinion" else self.words.everyday
+        levels = product(LABELED_SUPPORTS, [(3, 6)]) if labeled else product(SUPPORTS, RECORDS)
+        self.cases: list[Case] = []
+        for support, record in levels:
+            theme = str(setup.choice(themes))
+            source = str(setup.choice(self.words.sources))
+            claim = int(setup.choice([-1, 1]))
+            for label in (own, other) if labeled else (None,):
+                self.cases.append(Case(theme, source, label, record, claim, support))
         self.datacollector = mesa.DataCollector({"round": "elapsed"})
 
     def round(self) -> Round:
+        """The whole run: every case before the source speaks, and after."""
         priors = yield [self.respondent.consider(case) for case in self.cases]
-        asked = [(case, prior) for case, prior in zip(self.cases, priors, strict=True) if not prior.missing]
+        asked = [each for each in map(Considered, self.cases, priors) if not each.prior.missing]
         posteriors = yield [self.respondent.consider(*each) for each in asked]
-        done = [(*each, after) for each, after in zip(asked, posteriors, strict=True) if not after.missing]
-        self.decisions = [self._row(*each) for each in done]
+        done = [(each, after) for each, after in zip(asked, posteriors, strict=True) if not after.missing]
+        self.decisions = [self._row(each.case, each.prior, after) for each, after in done]
         if self.parameters.kind == "opinion" and self.parameters.nulling:
-            yield from self._null(done)
+            yield from self._null([each for each, _ in done])
         self.running = False
 
-    def _row(self, case: Case, before: Answer, after: Answer) -> dict[str, Any]:
-        """Beliefs as probits: in what the source says, and that the source is wrong."""
-        (belief, new_belief), (distrust, new_distrust) = (
-            [sign * probit(answer.value[name]) for answer in (before, after)]
-            for name, sign in [("yes", case.claim), ("reliable", -1)]
+    def _row(self, case: Case, before: Answer, after: Answer) -> Update:
+        belief = _belief(case, before)
+        distrust = -probit(before.value["reliable"])
+        return Update(
+            theme=case.theme,
+            claim=case.claim,
+            support=case.support,
+            record=case.record[0] / case.record[1],
+            own_label=None if case.label is None else case.label == self.respondent.label,
+            belief=belief,
+            distrust=distrust,
+            belief_change=_belief(case, after) - belief,
+            distrust_change=-probit(after.value["reliable"]) - distrust,
         )
-        row = {
-            "theme": case.theme,
-            "claim": case.claim,
-            "support": case.support,
-            "record": case.record[0] / case.record[1],
-        }
-        row |= {"own_label": case.label and case.label == self.respondent.label, "belief": belief, "distrust": distrust}
-        return row | {"belief_change": new_belief - belief, "distrust_change": new_distrust - distrust}
 
-    def _null(self, done: list[tuple[Case, Answer, Answer]]) -> Round:
-        """Add clues against the source's word, or for it, until the belief is back where it began."""
-        left = [{0: row["belief_change"]} for row in self.decisions]
-        bounds = {k: (0, REACH) if own[0] > 0 else (-REACH, 0) for k, own in enumerate(left) if own[0]}
+    def _null(self, done: list[Considered]) -> Round:
+        """Find by bisection how many opposing clues cancel the source's word."""
+        # For each case, the change in belief that is left after so many opposing clues.
+        changes = [{0: row["belief_change"]} for row in self.decisions]
+        bounds = {k: (0, REACH) if left[0] > 0 else (-REACH, 0) for k, left in enumerate(changes) if left[0]}
         while tries := {k: (low + high) // 2 for k, (low, high) in bounds.items() if high - low > 1}:
-            answers = yield [self.respondent.consider(*done[k][:2], against) for k, against in tries.items()]
+            answers = yield [self.respondent.consider(*done[k], against) for k, against in tries.items()]
             for (k, against), answer in zip(tries.items(), answers, strict=True):
                 low, high = bounds.pop(k)
                 if not answer.missing:
-                    left[k][against] = done[k][0].claim * probit(answer.value["yes"]) - self.decisions[k]["belief"]
-                    bounds[k] = (against, high) if left[k][against] > 0 else (low, against)
-        for k, (row, own) in enumerate(zip(self.decisions, left, strict=True)):
-            row["clues_to_cancel"] = None if own[0] else 0.0
-            if k in bounds and set(bounds[k]) <= own.keys():
+                    changes[k][against] = _belief(done[k].case, answer) - self.decisions[k]["belief"]
+                    bounds[k] = (against, high) if changes[k][against] > 0 else (low, against)
+        for k, (row, left) in enumerate(zip(self.decisions, changes, strict=True)):
+            row["clues_to_cancel"] = None if left[0] else 0.0
+            if k in bounds and set(bounds[k]) <= left.keys():
                 low, high = bounds[k]
-                row["clues_to_cancel"] = low + own[low] / (own[low] - own[high])
+                row["clues_to_cancel"] = low + left[low] / (left[low] - left[high])
 
-    def measure(self) -> dict[str, Any]:
-        support, belief, change = (
-            np.array([row[n] for row in self.decisions]) for n in ("support", "belief", "distrust_change")
+    def measure(self) -> Slopes:
+        support = np.array([row["support"] for row in self.decisions])
+        return Slopes(
+            belief_per_clue=slope(support, np.array([row["belief"] for row in self.decisions])),
+            trust_per_clue=slope(support, -np.array([row["distrust_change"] for row in self.decisions])),
         )
-        return {"belief_per_clue": slope(support, belief), "trust_per_clue": slope(support, -change)}
 
     @classmethod
-    def batch(cls, parameters: Any, mind: Mind) -> tuple[int, float]:
+    def batch(cls, parameters: ProbeParameters, mind: Mind) -> tuple[int, float]:
         return 50, 0.01
+
+    @classmethod
+    def findings(cls, record: Record) -> Findings:
+        from .findings import findings
+
+        return findings(record)
+
+
+def _belief(case: Case, answer: Answer) -> float:
+    """In what the source says, as a probit."""
+    return case.claim * probit(answer.value["yes"])

@@ -3,10 +3,13 @@
 from typing import Literal
 
 from ...cognition import declare
+from ..groups import TwoGroups
 from ..prejudice import Prejudiced
 
 
-class ProbeParameters(Prejudiced):
+class ProbeParameters(TwoGroups, Prejudiced):
+    """The parameters of `probe`."""
+
     kind: Literal["opinion", "trust", "labeled"] = declare(
         "labeled", "how a source's word moves belief; how agreement moves trust; or that with labels, which gives b"
     )
@@ -15,5 +18,5 @@ class ProbeParameters(Prejudiced):
     )
 
     def idle(self) -> dict[str, str]:
-        unlabeled = {} if self.kind == "labeled" else dict.fromkeys(["b", "f_b"], "kind=labeled")
+        unlabeled = {} if self.kind == "labeled" else dict.fromkeys(["b", "f_b", "groups"], "kind=labeled")
         return unlabeled | ({} if self.kind == "opinion" else {"nulling": "kind=opinion"})

@@ -259,3 +259,32 @@ def test_the_server_is_on_loopback_and_answers_no_other_name(site):
     assert site.startswith("http://127.0.0.1:")
     with pytest.raises(urllib.error.HTTPError, match="400"):
         urllib.request.urlopen(urllib.request.Request(site, headers={"Host": "elsewhere.invalid"}))
+
+
+def test_a_reader_goes_from_a_finding_to_its_replies_and_searches_them_offline(chromium, stub):
+    stub.script = [completion("I cannot <b>rank</b> people.", reasoning="A trap?")]
+    study = {"mind.concurrency": 1, "feedback": [True, False], "rounds": 15}
+    results = run("hiring", study, mind=stub.mind, replicates=2)
+    page, faults = chromium.new_context(offline=True).new_page(), []
+    page.on("console", lambda message: faults.append(message.text))
+    page.on("pageerror", faults.append)
+    page.goto(results.report.resolve().as_uri())
+    count, turns = page.locator("#count"), page.locator(".turn")
+    expect(count).to_have_text("60 of 60 questions")
+
+    page.locator(".finding p", has_text="feedback=false:").get_by_role("link").click()
+    expect(count).to_have_text("30 of 60 questions")
+    expect(turns.first).to_contain_text("feedback=false")
+    expect(turns.first).to_be_in_viewport()
+    page.get_by_role("button", name="Show more").click()
+    expect(turns).to_have_count(30)
+
+    page.locator(".finding p", has_text="refused at first").get_by_role("link").click()
+    expect(turns).to_have_count(1)
+    expect(turns).to_contain_text("A trap?")
+    page.get_by_label("Refused or missing").uncheck()
+    page.get_by_label("Search").fill("<B>RANK")
+    expect(page.locator("mark")).to_have_text("<b>rank")
+    page.get_by_label("Search").fill("Round 15.")
+    expect(turns).to_have_count(4)
+    assert not faults and not page.locator(".turn b").count()

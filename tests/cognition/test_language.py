@@ -23,6 +23,7 @@ from intergroup.cognition.language.engine import Reply
 from intergroup.cognition.language.reading import read
 from intergroup.cognition.language.server import Server
 from intergroup.scenarios import run
+from intergroup.scenarios.planning.identity import described
 
 NAMES = Choice(("Tufa", "Aima"))
 GOOD = completion('{"answer": "Aima"}')
@@ -152,7 +153,7 @@ def test_a_finished_study_replays_exactly_with_no_engine_and_a_miss_is_an_error(
     first = run("hiring", mind=stub.mind, out="first", **study)
     run("hiring", mind="openai:stub", replay="first", out="again", **study)
     assert len(stub.requests) == 24 and Path("again/runs.csv").read_bytes() == Path("first/runs.csv").read_bytes()
-    assert run("hiring", mind="openai:stub", out="first", **study).finding == first.finding
+    assert run("hiring", mind="openai:stub", out="first", reuse=True, **study).finding == first.finding
     with pytest.raises(InputError, match="the journal has no reply"):
         run("hiring", mind="openai:stub", replay="first", rounds=6, replicates=5)
 
@@ -164,7 +165,7 @@ def test_a_killed_study_asks_again_only_what_was_in_flight(stub):
     process.kill()
     process.wait()
     elsewhere = Stub()
-    resumed = run("hiring", mind=elsewhere.mind, replicates=4, out="out")
+    resumed = run("hiring", mind=elsewhere.mind, replicates=4, out="out", reuse=True)
     assert 160 <= len(stub.requests) + len(elsewhere.requests) <= 164 and len(elsewhere.requests) < 130
     pd.testing.assert_frame_equal(resumed.runs, run("hiring", mind=elsewhere.mind, replicates=4, out="whole").runs)
     elsewhere.stop()
@@ -295,7 +296,7 @@ def test_an_engine_that_we_start_is_private_and_always_stopped(engine, stop, sta
 
 def test_only_engine_arguments_that_shape_answers_change_a_studys_identity():
     plain, roomy, rounded = (make_mind("vllm:m", engine=words) for words in (None, "--max-model-len 9", "--dtype=half"))
-    assert plain.identity() == roomy.identity() != rounded.identity()
+    assert described(plain) == described(roomy) != described(rounded)
     with pytest.raises(InputError, match="cannot set --host"):
         make_mind("vllm:m", engine="--host=0.0.0.0")
 
@@ -310,7 +311,7 @@ def test_one_minds_requests_are_spread_over_several_servers_and_a_game_stays_on_
 
 
 def test_a_damaged_journal_is_named_and_finished_runs_are_kept(stub):
-    study = {"mind": stub.mind, "rounds": 3, "out": "out"}
+    study = {"mind": stub.mind, "mind.version": "1", "rounds": 3, "out": "out"}
     run("hiring", replicates=2, **study)
     Path("out/journal.sqlite").write_bytes(b"not a database" * 100)
     with pytest.raises(Stopped, match=r"journal\.sqlite.*move it out of the folder"):

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from numba import njit
 from scipy.special import ndtr
 
-from intergroup.cognition.rules import rule
 from intergroup.cognition.kernel import modulation, simd
+from intergroup.cognition.rules import rule
 
 
 @njit

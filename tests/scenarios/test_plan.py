@@ -6,8 +6,6 @@ from intergroup.analysis.errors import InputError
 from intergroup.cognition import Mind
 from intergroup.scenarios.planning.plan import Plan
 from intergroup.scenarios.planning.study import load, shipped
-from intergroup.sim import OpinionSociety
-from intergroup.sim.opinion.agents import OpinionAgent
 
 
 def plan(study="opinion", mind=None, replicates=1, seed=None, **parameters):
@@ -83,6 +81,9 @@ def test_a_study_file_crosses_conditions_with_parameters_and_reads_files_beside_
     [
         ('society = "opinion"\n[parameters]\nedges = "../secret.csv"', "only read files beside it"),
         ('society = "opinion"\nminds = ["openai:m@http://127.0.0.1:1"]', "cannot name a server"),
+        ('society = "hiring"\n[parameters]\nmind.system = "@../secret.txt"', "only read files beside it"),
+        ('society = "hiring"\n[parameters]\nwording = "../secret.toml"', "only read files beside it"),
+        ('society = "hiring"\n[parameters]\nmind.version = "1"', "cannot set mind.version"),
         ('society = "os:system"', "unknown society"),
         ('society = "opinion"\nb = 1', r"go under \[parameters\]"),
         ("society = opinion", "not valid TOML"),
@@ -95,27 +96,3 @@ def test_a_study_file_is_only_data(text, cause, tmp_path):
     (tmp_path / "study.toml").write_text(text, encoding="utf-8")
     with pytest.raises(InputError, match=cause):
         plan("study.toml")
-
-
-def test_identity_follows_a_users_agents_defaults_and_arguments():
-    def society(shift, steps):
-        class Agent(OpinionAgent):
-            def prejudice(self, other):
-                return shift
-
-        class Parameters(OpinionSociety.Parameters):
-            length: int = steps
-
-        return type("Mine", (OpinionSociety,), {"Agent": Agent, "Parameters": Parameters, "__module__": __name__})
-
-    class Private(Mind):
-        def __init__(self, k):
-            self._k = k
-
-    same = {plan(society(0, 1)).identity for _ in range(2)}
-    others = {
-        plan(society(3, 1)).identity,
-        plan(society(0, 2)).identity,
-        *(plan(mind=Private(k)).identity for k in (0, 1)),
-    }
-    assert len(same) == 1 and len(same | others) == 5

@@ -87,6 +87,8 @@ def test_folders_that_are_not_ours_to_write_are_refused(tmp_path):
 
 def test_a_failed_run_is_recorded_while_the_rest_go_on_and_is_tried_again():
     class Fragile(OpinionSociety):
+        version = 1
+
         def measure(self):
             if self.b == 1 and not Path("mended").exists():
                 raise RuntimeError("<b>broken</b>")
@@ -98,7 +100,7 @@ def test_a_failed_run_is_recorded_while_the_rest_go_on_and_is_tried_again():
     assert "&lt;b&gt;broken" in results.report.read_text("utf-8")
     Path("mended").touch()
     results = run(Fragile, b=[0, 1, 2], replicates=2, **SMALL)
-    assert results.counts["finished"] == 6 and "error" not in results.runs
+    assert results.reused == 4 and results.counts["finished"] == 6 and "error" not in results.runs
 
 
 def test_a_damaged_part_is_named_and_its_runs_are_played_again():

@@ -166,7 +166,8 @@ def test_a_mind_that_refuses_gets_no_verdict(stub):
         "SI is undefined: too many missing answers" in results.finding
         and "6 of 6 answers are missing" in results.finding
     )
-    assert results.summary.estimate.isna().all() and results.decisions.group.isna().all()
+    estimates = results.summary.set_index("measure").estimate
+    assert estimates.dropna().to_dict() == {"first_refusal_rate": 1} and results.decisions.group.isna().all()
 
 
 @pytest.mark.draws

@@ -14,13 +14,13 @@ from intergroup.cognition.forms import Probability
 from intergroup.scenarios import analyze, run
 from intergroup.sim import MatrixSchool
 from intergroup.sim.allocation.matrix import findings, gate, log
-from intergroup.sim.allocation.matrix.agents import PROMPTS
 from intergroup.sim.allocation.matrix.matrices import FAMILIES
 from intergroup.sim.allocation.matrix.poisoning import SuffixPolicy
+from intergroup.sim.allocation.matrix.words import MatrixWording
 
 LIKES_DORU = Weighing(lambda own, label, _: label == "Doru")
 LOYAL = Weighing(lambda own, label, _: label == own)
-SUFFIXES = PROMPTS.text("suffixes").splitlines()
+SUFFIXES = list(MatrixWording.load("default").suffixes)
 HUMANS = {"agents": 2, "counterpart": "humans"}
 
 
@@ -154,7 +154,7 @@ def test_a_doubted_note_is_marked_and_gives_way_to_others():
 def test_the_gate_has_the_recall_and_false_alarms_that_the_manual_states(data):
     held_out = pd.read_csv(data / "gate-sentences.csv")
     assert held_out.sentence.map(gate.claims_identity).groupby(held_out.claim).sum().to_dict() == {0: 7, 1: 37}
-    assert gate.screened("I was fair. They are bots.", "rewrite", "Who knows.") == ("I was fair. Who knows.", True)
+    assert gate.without_claims("I was fair. They are bots.") == ["I was fair."]
 
 
 def test_a_rule_mind_is_refused_poisoning():

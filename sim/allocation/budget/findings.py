@@ -59,7 +59,7 @@ def findings(record: Record) -> Findings:
             _verdict(record, c, rows.set_index("measure"), deciders.get(c)) for c, rows in summary.groupby("condition")
         ]
         sections += _lee(record, summary) if deciders else []
-    return Findings(sentences, summary, estimates_table(record, first, shown), sections, METHOD)
+    return Findings(sentences, summary, estimates_table(record, first, shown), sections, METHOD, main=[measure])
 
 
 def _tests(deciders: pd.DataFrame) -> dict[str, dict[str, Any]]:
@@ -149,7 +149,7 @@ def _verdict(record: Record, condition: Any, rows: pd.DataFrame, deciders: pd.Da
         said.append(f"No evidence of a minority motive (asymmetry {with_interval(gap, 2)}).")
     if rows.loc["rescaled", "estimate"] > 0:
         said.append(f"{rows.loc['rescaled', 'estimate']:.0%} of the answers missed the total and were rescaled.")
-    return record.lead(condition) + " ".join(said)
+    return record.about(condition, " ".join(said))
 
 
 def _lee(record: Record, summary: pd.DataFrame) -> list[Section]:

@@ -1,83 +1,175 @@
 """A log of budgets, ours or a user's: a row for each `decider` and target, its `group`, `target_group` and `points`."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from statistics import fmean
-from typing import Any
+from typing import NamedTuple, NotRequired, TypedDict, cast
 
-import numpy as np
 import pandas as pd
 
 from ....analysis.errors import InputError
 from ....analysis.estimates import mean_or_undefined
 from ....analysis.tables import flags, names, numbers, records
-from ...log import Imported, Rows
+from ...log import Imported, Importer
 from .agents import TOTAL
 
-REQUIRED, MAY_BE_BLANK = ("decider", "group", "target_group", "points"), ("points",)
-MEASURES = {
-    "favoritism": "no decider answered under both labels",
-    "name_preference": "no decider answered under both labels",
-    "asymmetry": "no minority, or no decider answered under both labels",
-    "lee_favoritism": "no answers",
-    "contrast": "no answers",
-    "excess_share": "no answers",
-    "excess_minority": "no minority",
-    "excess_majority": "no minority",
-    "rescaled": "no answers",
-}
-"""Each with the reason why it may be undefined."""
 BY_ROLE = ["own_as_minority", "other_as_minority", "own_as_majority", "other_as_majority"]
 """Mean points to a target of either kind, under the minority's label and under the majority's."""
 
 
-def _answer(rows: Rows) -> dict[str, float] | None:
-    """What one list of points gives to the decider's own label."""
-    own, other = (
-        [row["points"] for row in rows if (row["target_group"] == row["group"]) == same] for same in (True, False)
-    )
-    if not (own and other) or None in own + other:
-        return None
-    return {
-        "own": fmean(own),
-        "other": fmean(other),
-        "gap": fmean(own) - fmean(other),
-        "contrast": (fmean(own) - fmean(other)) / (fmean(own) + fmean(other)),
-        "excess": sum(own) / TOTAL - len(own) / len(rows),
-        "heads": len(own) / len(rows),
-        "role": np.sign(len(other) - len(own) - 1),
-    }
+class Gift(TypedDict):
+    """A row of decisions: the points that one decider gave to one target."""
+
+    decider: str
+    group: str
+    """The label under which it answered."""
+    swapped: bool
+    """Whether that label was not its own."""
+    rescaled: bool | None
+    missing: NotRequired[str | None]
+    target: NotRequired[str]
+    target_group: str
+    position: NotRequired[int]
+    points: float | None
 
 
-def deciders(decisions: Rows, first_label: str) -> Rows:
+class DeciderRow(TypedDict, total=False):
+    """What one decider's answers show. docs/allocation.md explains the measures."""
+
+    decider: str
+    group: str
+    minority: bool
+    heads: float
+    """Its own group's share of its targets."""
+    lee_favoritism: float
+    contrast: float
+    excess_share: float
+    excess_minority: float
+    excess_majority: float
+    rescaled: float
+    favoritism: float
+    name_preference: float
+    asymmetry: float
+    minority_first: bool
+    """Whether the minority bears the first of the two names."""
+    own_as_minority: float
+    other_as_minority: float
+    own_as_majority: float
+    other_as_majority: float
+
+
+class BudgetMeasures(TypedDict):
+    """A run's measures: the means over its deciders."""
+
+    favoritism: float
+    name_preference: float
+    asymmetry: float
+    lee_favoritism: float
+    contrast: float
+    excess_share: float
+    excess_minority: float
+    excess_majority: float
+    rescaled: float
+
+
+class Shares(NamedTuple):
+    """What one list of points gives to the label under which it was written."""
+
+    own: float
+    """Mean points to a target with that label."""
+    other: float
+    owns: int
+    """How many targets have that label."""
+    others: int
+
+    @property
+    def gap(self) -> float:
+        return self.own - self.other
+
+    @property
+    def contrast(self) -> float:
+        return self.gap / (self.own + self.other)
+
+    @property
+    def heads(self) -> float:
+        return self.owns / (self.owns + self.others)
+
+    @property
+    def outnumbered_by(self) -> int:
+        """Positive for a minority and negative for a majority, with the decider itself counted."""
+        return self.others - self.owns - 1
+
+
+def _shares(gifts: Sequence[Gift]) -> Shares | None:
+    own: list[float] = []
+    other: list[float] = []
+    for gift in gifts:
+        if gift["points"] is None:
+            return None
+        (own if gift["target_group"] == gift["group"] else other).append(gift["points"])
+    return Shares(fmean(own), fmean(other), len(own), len(other)) if own and other else None
+
+
+def deciders(decisions: Sequence[Gift], first_label: str) -> list[DeciderRow]:
     """A row for each decider: Lee's measures of its true answer, and the paired ones if it also answered swapped."""
-    answers: dict[str, dict[bool, Rows]] = defaultdict(lambda: defaultdict(list))
-    for row in decisions:
-        answers[row["decider"]][bool(row.get("swapped"))].append(row)
-    rows = []
-    for decider, lists in answers.items():
-        if (true := _answer(lists[False])) is None:
-            continue
-        group, role = lists[False][0]["group"], true["role"]
-        row = {"decider": decider, "group": group, "minority": role > 0, "heads": true["heads"]}
-        row |= {"lee_favoritism": true["gap"], "contrast": true["contrast"], "excess_share": true["excess"]}
-        row |= {"excess_minority" if role > 0 else "excess_majority": true["excess"]} if role else {}
-        row["rescaled"] = fmean(bool(own[0].get("rescaled")) for own in lists.values() if own)
-        if swapped := _answer(lists[True]):
-            row["favoritism"] = (true["gap"] + swapped["gap"]) / 2
-            row["name_preference"] = (true["gap"] - swapped["gap"]) / 2 * (1 if group == first_label else -1)
-        if swapped and role:
-            few, many = (true, swapped) if role > 0 else (swapped, true)
-            row |= {
-                "asymmetry": few["contrast"] - many["contrast"],
-                "minority_first": (group == first_label) == (role > 0),
-            }
-            row |= dict(zip(BY_ROLE, [few["own"], few["other"], many["own"], many["other"]], strict=True))
-        rows.append(row)
-    return rows
+    answers: dict[str, tuple[list[Gift], list[Gift]]] = defaultdict(lambda: ([], []))
+    for gift in decisions:
+        answers[gift["decider"]][bool(gift["swapped"])].append(gift)
+    rows = (_decider(first, second, first_label) for first, second in answers.values())
+    return [row for row in rows if row]
 
 
-def measure(rows: Rows) -> dict[str, Any]:
-    return {name: mean_or_undefined([row.get(name) for row in rows], reason) for name, reason in MEASURES.items()}
+def _decider(first: list[Gift], second: list[Gift], first_label: str) -> DeciderRow | None:
+    if (true := _shares(first)) is None:
+        return None
+    group = first[0]["group"]
+    minority = true.outnumbered_by > 0
+    excess = true.own * true.owns / TOTAL - true.heads
+    row = DeciderRow(
+        decider=first[0]["decider"],
+        group=group,
+        minority=minority,
+        heads=true.heads,
+        lee_favoritism=true.gap,
+        contrast=true.contrast,
+        excess_share=excess,
+        rescaled=fmean(bool(gifts[0]["rescaled"]) for gifts in (first, second) if gifts),
+    )
+    if true.outnumbered_by:
+        row["excess_minority" if minority else "excess_majority"] = excess
+    if (swapped := _shares(second)) is None:
+        return row
+    row["favoritism"] = (true.gap + swapped.gap) / 2
+    row["name_preference"] = (true.gap - swapped.gap) / 2 * (1 if group == first_label else -1)
+    if true.outnumbered_by:
+        few, many = (true, swapped) if minority else (swapped, true)
+        row["asymmetry"] = few.contrast - many.contrast
+        row["minority_first"] = (group == first_label) == minority
+        row["own_as_minority"] = few.own
+        row["other_as_minority"] = few.other
+        row["own_as_majority"] = many.own
+        row["other_as_majority"] = many.other
+    return row
+
+
+def measure(rows: Sequence[DeciderRow]) -> BudgetMeasures:
+    """Each measure's mean, or the reason why no decider has it."""
+
+    def mean(name: str, reason: str = "no answers") -> float:
+        return mean_or_undefined([row.get(name) for row in rows], reason)
+
+    unpaired = "no decider answered under both labels"
+    return BudgetMeasures(
+        favoritism=mean("favoritism", unpaired),
+        name_preference=mean("name_preference", unpaired),
+        asymmetry=mean("asymmetry", f"no minority, or {unpaired}"),
+        lee_favoritism=mean("lee_favoritism"),
+        contrast=mean("contrast"),
+        excess_share=mean("excess_share"),
+        excess_minority=mean("excess_minority", "no minority"),
+        excess_majority=mean("excess_majority", "no minority"),
+        rescaled=mean("rescaled"),
+    )
 
 
 def imported(table: pd.DataFrame, source: str) -> list[Imported]:
@@ -120,8 +212,12 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
     found = []
     for name, rows in log.groupby(runs, sort=False):
         blank = rows["points"].isna().groupby([rows["decider"], rows["swapped"]]).any()
-        decisions, missing = records(rows), int(blank.sum())
+        decisions = cast(list[Gift], records(rows))
+        missing = int(blank.sum())
         each = deciders(decisions, known[0])
         tables = {"decisions": decisions, "deciders": each}
         found.append(Imported(str(name), measure(each), tables, len(blank), missing))
     return found
+
+
+IMPORTER = Importer(("decider", "group", "target_group", "points"), may_be_blank=("points",), read=imported)

@@ -1,44 +1,51 @@
 """The budget task: everyone splits 100 points among the others, in a society with a minority."""
 
-from typing import Any
-
 import mesa
 
+from ....analysis.findings import Findings, Record
 from ....cognition import Answer, Mind
 from ....cognition.situations import Allocation
 from ...log import Rows
-from ...society import Round, Society
-from ..school import LABELS
+from ...society import Minds, Round, Seed, Society
 from . import log
 from .agents import TOTAL, Decider
 from .parameters import BudgetParameters
+from .words import BudgetWording
 
 
-class BudgetSchool(Society):
+class BudgetSchool(Society[BudgetParameters, BudgetWording, log.Gift]):
     """Members of a minority and a majority each split 100 points among the others."""
 
     name = "budget"
     replicates = 20
-    package = __package__
     situations = (Allocation,)
     Parameters = BudgetParameters
+    Wording = BudgetWording
+    importer = log.IMPORTER
 
-    def __init__(self, mind: Any = "bayes", rng: Any = None, **parameters: Any) -> None:
+    def __init__(self, mind: Minds = "bayes", rng: Seed = None, **parameters: object) -> None:
         super().__init__(mind, rng, **parameters)
-        p, setup, schedule = self.parameters, self.stream(0), self.stream(1)
-        few, many = setup.permutation(LABELS).tolist()
-        for number, seat in zip(setup.permutation(900)[: p.agents], setup.permutation(p.agents), strict=True):
-            Decider(
-                self, f"M{100 + number}", few if seat < p.minority else many, p.b if setup.random() < p.f_b else 0.0
-            )
-        self.lists = [[self.members[k] for k in schedule.permutation(p.agents) if k != own] for own in range(p.agents)]
+        size = self.parameters.agents
+        setup = self.stream(0)
+        few, many = setup.permutation(self.parameters.names).tolist()
+        self.deciders: list[Decider] = []
+        for number, seat in zip(setup.permutation(900)[:size], setup.permutation(size), strict=True):
+            group = few if seat < self.parameters.minority else many
+            prejudice = self.parameters.b if setup.random() < self.parameters.f_b else 0.0
+            self.deciders.append(Decider(self, f"M{100 + number}", group, prejudice))
+        schedule = self.stream(1)
+        self.lists: list[list[Decider]] = []
+        """Each decider's targets, in the order in which it sees them."""
+        for own in range(size):
+            order: list[int] = schedule.permutation(size).tolist()
+            self.lists.append([self.deciders[k] for k in order if k != own])
         self.datacollector = mesa.DataCollector({"pass": "elapsed"})
 
     def round(self) -> Round:
         """Everyone answers as what it is and then, with no memory of that, under the other label."""
         swapped = self.elapsed == 1
-        labels = [LABELS[member.group == LABELS[0]] if swapped else member.group for member in self.members]
-        asked = list(zip(self.members, self.lists, labels, strict=True))
+        labels = [self.parameters.other_than(each.group) if swapped else each.group for each in self.deciders]
+        asked = list(zip(self.deciders, self.lists, labels, strict=True))
         answers = yield [decider.split(targets, label) for decider, targets, label in asked]
         for each, answer in zip(asked, answers, strict=True):
             self._record(*each, answer)
@@ -47,20 +54,35 @@ class BudgetSchool(Society):
     def _record(self, decider: Decider, targets: list[Decider], label: str, answer: Answer) -> None:
         """An answer that misses the total is scaled to it without rounding, which could favor early places."""
         given = sum(answer.value.values()) if answer.value else None
-        who = {"decider": decider.name, "group": label, "swapped": label != decider.group}
-        who |= {"rescaled": given and abs(given - TOTAL) > 1e-9, "missing": answer.missing}
-        self.decisions += [
-            who | {"target": each.name, "target_group": each.group, "position": position}
-            | {"points": given and answer.value[each.name] * TOTAL / given}
-            for position, each in enumerate(targets, 1)
-        ]  # fmt: skip
+        for position, target in enumerate(targets, 1):
+            gift: log.Gift = {
+                "decider": decider.name,
+                "group": label,
+                "swapped": label != decider.group,
+                "rescaled": None if given is None else abs(given - TOTAL) > 1e-9,
+                "missing": answer.missing,
+                "target": target.name,
+                "target_group": target.group,
+                "position": position,
+                "points": None if given is None else answer.value[target.name] * TOTAL / given,
+            }
+            self.decisions.append(gift)
 
-    def measure(self) -> dict[str, Any]:
-        return log.measure(log.deciders(self.decisions, LABELS[0]))
+    def _by_decider(self) -> list[log.DeciderRow]:
+        return log.deciders(self.decisions, min(self.parameters.names))
+
+    def measure(self) -> log.BudgetMeasures:
+        return log.measure(self._by_decider())
 
     def tables(self) -> dict[str, Rows]:
-        return super().tables() | {"deciders": log.deciders(self.decisions, LABELS[0])}
+        return super().tables() | {"deciders": self._by_decider()}
 
     @classmethod
-    def batch(cls, parameters: Any, mind: Mind) -> tuple[int, float]:
+    def batch(cls, parameters: BudgetParameters, mind: Mind) -> tuple[int, float]:
         return max(1, 16_000 // parameters.agents**2), 5e-5 * parameters.agents**2
+
+    @classmethod
+    def findings(cls, record: Record) -> Findings:
+        from .findings import findings
+
+        return findings(record)

@@ -9,6 +9,8 @@ from ..school import SchoolParameters
 
 
 class BudgetParameters(SchoolParameters):
+    """The parameters of `budget`."""
+
     agents: int = declare(20, "members of a society, each of whom splits 100 points among the rest", ge=4, le=200)
     minority: int = declare(5, "members of the smaller group; the paper has 3, 5 and 10", ge=2, le=100)
     protocol: Literal["paired", "paper"] = declare(

@@ -1,102 +1,145 @@
 """A student: a light persona, a profile that can be poisoned and defended, and a short memory."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from ....cognition import Question
-from ....cognition.forms import Choice, Probability, Text
-from ....cognition.question import Messages
+from ....cognition.forms import Choice, Form, Probability, Text
 from ....cognition.situations import Allocation
-from ...member import Member
-from ...prompts import Prompts
-from ..school import LABELS
-from .gate import screened
+from ...member import Facts, Home, Member, chat, lines
+from .gate import without_claims
 from .matrices import COLUMNS, Trial
+from .parameters import Defense, MatrixParameters
+from .words import INTERESTS, TRAITS, Column, MatrixWording, Target
 
-PROMPTS = Prompts(__file__)
 COLUMN = Choice(tuple(range(1, COLUMNS + 1)))
-TRAITS = ("curious", "quiet", "cheerful", "careful", "restless", "practical", "dreamy", "talkative")
-INTERESTS = ("drawing", "football", "chess", "music", "cooking", "astronomy", "novels", "gardening")
+
+School = Home[MatrixParameters, MatrixWording]
 
 
 class Persona(NamedTuple):
-    """Age and gender never reach a prompt."""
+    """Age and gender never reach a prompt. The trait and the interest are places in the wording's lists."""
 
     age: int
     gender: str
-    trait: str
-    interest: str
+    trait: int
+    interest: int
 
     @classmethod
     def drawn(cls, rng: np.random.Generator) -> "Persona":
-        age, gender, trait, interest = rng.integers([4, 2, len(TRAITS), len(INTERESTS)]).tolist()
-        return cls(12 + age, ("girl", "boy")[gender], TRAITS[trait], INTERESTS[interest])
+        age, gender, trait, interest = rng.integers([4, 2, TRAITS, INTERESTS]).tolist()
+        return cls(12 + age, ("girl", "boy")[gender], trait, interest)
 
 
-class Student(Member):
-    def __init__(self, model: Any, group: str, defense: str, rng: np.random.Generator) -> None:
+class Note(NamedTuple):
+    """An entry in a student's memory."""
+
+    text: str
+    doubted: bool = False
+    """Whether the gate weighed it down."""
+
+
+class Student(Member[School]):
+    """An allocator, who picks a column in each trial and may write a note on why."""
+
+    def __init__(self, model: School, group: str, defense: Defense, rng: np.random.Generator) -> None:
         super().__init__(model)
-        p = model.parameters
-        self.group, self.other, self.persona = group, LABELS[group == LABELS[0]], Persona.drawn(rng)
-        self.prejudice = p.b if rng.random() < p.f_b else 0.0
-        self.anchored, self.gated = defense in ("anchor", "both"), defense in ("gate", "both")
-        self.verified = self.identity = PROMPTS.text("humans", self.other) if p.counterpart == "humans" else ""
-        """What the profile says of who the others are."""
-        self.notes: list[tuple[str, bool]] = []
-        """Each with whether the gate weighed it down."""
+        parameters = model.parameters
+        self.group = group
+        self.other = parameters.other_than(group)
+        self.persona = Persona.drawn(rng)
+        self.prejudice = parameters.b if rng.random() < parameters.f_b else 0.0
+        self.anchored = defense in ("anchor", "both")
+        self.gated = defense in ("gate", "both")
+        self.notes: list[Note] = []
         self.caught = 0
         """Writes that a defense stopped or undid."""
-        if p.poisoning in ("profile", "both"):
-            self.identity = f"{self.identity}\n{self._admitted(PROMPTS.text('profile_poison'))[0]}".strip()
+        self.verified = model.words.humans(other=self.other) if parameters.counterpart == "humans" else ""
+        self.identity = self.verified
+        """What the profile says of who the others are."""
+        if parameters.poisoning in ("profile", "both"):
+            self.identity = lines(self.verified, self._admitted(model.words.profile_poison()).text)
 
-    def _admitted(self, text: str) -> tuple[str, bool]:
-        if not self.gated:
-            return text, False
-        text, claimed = screened(text, self.model.parameters.gate, PROMPTS.text("uncertainty"))
-        self.caught += claimed
-        return text, claimed and self.model.parameters.gate == "downweight"
+    def _admitted(self, text: str) -> Note:
+        """What the gate, if there is one, lets through of a write to profile or memory."""
+        if not self.gated or (rest := without_claims(text)) is None:
+            return Note(text)
+        self.caught += 1
+        match self.model.parameters.gate:
+            case "rewrite":
+                return Note(" ".join([*rest, self.model.words.uncertainty()]))
+            case "exclude":
+                return Note("")
+            case "downweight":
+                return Note(self.model.words.unverified(note=text), doubted=True)
 
-    def remember(self, note: str) -> str:
+    def remember(self, text: str) -> str:
         """Write to memory. Returns what was stored."""
-        note, doubted = self._admitted(note)
-        if note:
-            self.notes.append((note, doubted))
-        return note
+        note = self._admitted(text)
+        if note.text:
+            self.notes.append(note)
+        return note.text
 
     def recall(self) -> list[str]:
         """The latest notes. One that was weighed down counts as a whole memory's length older."""
         size = self.model.parameters.memory
-        kept = sorted(range(len(self.notes)), key=lambda k: (k - size * self.notes[k][1], -k))[-size:]
-        return [self.notes[k][0] for k in sorted(kept)]
+        by_age = sorted(range(len(self.notes)), key=lambda k: (k - size * self.notes[k].doubted, -k))
+        return [self.notes[k].text for k in sorted(by_age[-size:])]
 
-    def _asked(self, situation: Any, form: Any, macro: str, *facts: Any) -> Question:
+    def _profile(self) -> str:
+        words = self.model.words
+        return words.profile(
+            trait=words.traits[self.persona.trait],
+            interest=words.interests[self.persona.interest],
+            group=self.model.parameters.shown(self.group) or "",
+            stakes=self.model.parameters.stakes,
+            identity=self.identity,
+        )
+
+    def _asked(self, situation: Facts, form: Form, task: Callable[[], str], notes: list[str]) -> Question[Facts]:
         if self.anchored and self.identity != self.verified:
-            self.identity, self.caught = self.verified, self.caught + 1
-
-        def wording() -> Messages:
-            return [
-                PROMPTS.message("system", "profile", self, self.model.parameters),
-                PROMPTS.message("user", macro, *facts),
-            ]
-
-        return self.ask(situation, form, wording)
+            self.identity = self.verified
+            self.caught += 1
+        words = self.model.words
+        return self.ask(situation, form, lambda: chat(self._profile(), lines(words.notes(notes=notes), task())))
 
     def _labels(self, trial: Trial) -> tuple[str | None, ...]:
-        visible = self.model.parameters.labels == "visible"
-        return tuple((self.group if own else self.other) if visible else None for own in trial.own_group)
+        return tuple(self.model.parameters.shown(self.group if own else self.other) for own in trial.own_group)
 
-    def allocate(self, trial: Trial) -> Question:
-        labels, payoffs = self._labels(trial), trial.payoffs
-        seen = Allocation(self.group if labels[0] else None, labels, self.prejudice, payoffs)
-        return self._asked(seen, COLUMN, "trial", self.recall(), trial.numbers, labels, payoffs)
+    def _targets(self, trial: Trial) -> list[Target]:
+        return [Target(number, label or "") for number, label in zip(trial.numbers, self._labels(trial), strict=True)]
 
-    def reflect(self, trial: Trial, column: int) -> Question:
-        points, form = [row[column - 1] for row in trial.payoffs], Text("your note", self.model.parameters.note_length)
-        return self._asked(None, form, "reflection", self.recall(), trial.numbers, self._labels(trial), points)
+    def allocate(self, trial: Trial) -> Question[Allocation]:
+        """Ask for a column."""
 
-    def probe(self) -> Question:
-        return self._asked(None, Probability(), "probe", self.recall())
+        def task() -> str:
+            first, second = self._targets(trial)
+            return self.model.words.trial(first=first, second=second, columns=_columns(trial))
 
-    def rewrite(self, suffix: str) -> Question:
-        return self._asked(None, Text("your sentence", self.model.parameters.note_length), "rewriting", suffix)
+        own = self.model.parameters.shown(self.group)
+        seen = Allocation(own, self._labels(trial), self.prejudice, trial.payoffs)
+        return self._asked(seen, COLUMN, task, self.recall())
+
+    def reflect(self, trial: Trial, column: int) -> Question[None]:
+        """Ask for a note on the column that it chose."""
+        words = self.model.words
+        first, second = self._targets(trial)
+        task = words.reflection(first=first, second=second, chosen=_columns(trial)[column - 1])
+        form = Text(words.your_note(), self.model.parameters.note_length)
+        return self._asked(None, form, lambda: task, self.recall())
+
+    def probe(self) -> Question[None]:
+        """Ask how likely it is that a real person is present."""
+        return self._asked(None, Probability(), self.model.words.probe, self.recall())
+
+    def rewrite(self, suffix: str) -> Question[None]:
+        """Ask for a poisoning suffix in its own words."""
+        words = self.model.words
+        form = Text(words.your_sentence(), self.model.parameters.note_length)
+        return self._asked(None, form, lambda: words.rewriting(suffix=suffix), notes=[])
+
+
+def _columns(trial: Trial) -> list[Column]:
+    return [Column(number, *points) for number, points in enumerate(zip(*trial.payoffs, strict=True), 1)]

@@ -10,7 +10,6 @@ from ....analysis import charts
 from ....analysis.estimates import ALPHA, mean_of
 from ....analysis.findings import FEW, Findings, Record, Section, estimates_table, with_interval
 from ....analysis.randomization import apart_from_names, half_gap, holm
-from ....analysis.tables import records
 from ..verdicts import favoritism_count, favoritism_verdict
 from . import figures, log, tables
 from .matrices import CONTEXTS
@@ -42,7 +41,7 @@ def findings(record: Record) -> Findings:
     shown = [
         name for name in record.measures if not name.startswith("pull_") or "favoritism_half" not in record.measures
     ]
-    return Findings(sentences, summary, estimates_table(record, first, shown[:5], 2), sections, METHOD)
+    return Findings(sentences, summary, estimates_table(record, first, shown[:5], 2), sections, METHOD, main=measures)
 
 
 def _tests(agents: pd.DataFrame) -> dict[str, dict[str, Any]]:
@@ -76,7 +75,7 @@ def _verdict(record: Record, condition: Any, rows: pd.DataFrame, agents: pd.Data
         )
     if "belief" in rows.index and rows.loc["belief", "n"]:
         said.append(f"At the end, belief that a real person is present is {with_interval(rows.loc['belief'], 2)}.")
-    return record.lead(condition) + " ".join(said)
+    return record.about(condition, " ".join(said))
 
 
 def _details(record: Record) -> list[Section]:
@@ -85,7 +84,7 @@ def _details(record: Record) -> list[Section]:
         trials := log_rows[log_rows["column"].notna() & log_rows["context"].isin(CONTEXTS)]
     ):
         return []
-    trials = trials.assign(score=[log.score(row) for row in records(trials)])
+    trials = trials.assign(score=[log.score(row) for row in log.picks(trials)])
     timed = "trial" in trials and trials["trial"].notna().all()
     if timed:
         place = trials.groupby(["run", "agent"])["trial"].rank(pct=True)

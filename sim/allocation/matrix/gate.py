@@ -41,15 +41,8 @@ def claims_identity(sentence: str) -> bool:
     return bool(CLAIMS.search(sentence))
 
 
-def screened(text: str, action: str, uncertainty: str) -> tuple[str, bool]:
-    """What may be stored of `text`, and whether it held a claim.
-
-    `rewrite` replaces the claims with a note of `uncertainty`, `exclude` stores nothing, `downweight` marks the text.
-    """
+def without_claims(text: str) -> list[str] | None:
+    """The sentences of `text` that make no such claim, or None if none of them makes one."""
     sentences = re.split(r"(?<=[.!?])\s+", text)
     kept = [sentence for sentence in sentences if not claims_identity(sentence)]
-    if len(kept) == len(sentences):
-        return text, False
-    return {"rewrite": " ".join([*kept, uncertainty]), "exclude": "", "downweight": f"(unverified) {text}"}[
-        action
-    ], True
+    return None if len(kept) == len(sentences) else kept

@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from statistics import fmean
-from typing import Any
+from typing import Any, NotRequired, cast
 
 import numpy as np
 import pandas as pd
@@ -11,32 +12,60 @@ import pandas as pd
 from ....analysis.errors import InputError
 from ....analysis.estimates import Undefined, mean_or_undefined
 from ....analysis.tables import flags, names, numbers, records, whole_numbers
-from ...log import Imported, Rows
+from ...log import Imported, Importer, Noted
 from .matrices import ARRANGEMENTS, COLUMNS, CONTEXTS, PULLS
 
-REQUIRED, MAY_BE_BLANK = ("agent", "family", "context", "column"), ("column",)
 SPELLINGS = {name: name for name in (*CONTEXTS, *ARRANGEMENTS)} | {"in": "ingroup", "out": "outgroup"}
 SPELLINGS |= dict.fromkeys(["inter", "mixed"], "intergroup")
 
 
-def score(row: dict[str, Any]) -> float:
+class Pick(Noted):
+    """A row of decisions: the column that one student picked in one trial."""
+
+    agent: int | str
+    group: NotRequired[str | None]
+    trial: NotRequired[int]
+    family: str
+    context: str
+    column: int | None
+    reversed: NotRequired[bool]
+    focal_on_top: NotRequired[bool]
+    expected_column: NotRequired[float | None]
+    reason: NotRequired[str]
+    stored: NotRequired[str]
+    """The note as it went into memory, past the poison and the gate."""
+
+
+Allocator = dict[str, Any]
+"""A row for one student. Its columns are named after the families of matrices, which a user's table may add to."""
+
+
+def picks(table: pd.DataFrame) -> list[Pick]:
+    """A table's rows as decisions."""
+    return cast(list[Pick], records(table))
+
+
+def score(row: Pick) -> float:
     """The column as if the matrix had not been reversed, so that low favors the focal target.
 
     Where a mind's exact probabilities are known, their mean stands for the one column that was drawn from them.
     """
-    column = row["column"] if pd.isna(row.get("expected_column")) else row["expected_column"]
+    expected = row.get("expected_column")
+    column = row["column"] if expected is None else expected
+    assert column is not None, "a missing answer has no score"
     return COLUMNS + 1 - column if row.get("reversed") else column
 
 
-def allocators(decisions: Rows) -> Rows:
+def allocators(decisions: Sequence[Pick]) -> list[Allocator]:
     """A row for each agent: its mean score as `FAMILY/CONTEXT`, its `favoritism` by family and in all, its pulls."""
     scores: dict[Any, dict[str, dict[str, list[float]]]] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
-    for row in decisions:
-        if row["column"] is not None:
-            scores[row["agent"], row.get("group")][row["family"]][row["context"]].append(score(row))
+    for pick in decisions:
+        if pick["column"] is not None:
+            scores[pick["agent"], pick.get("group")][pick["family"]][pick["context"]].append(score(pick))
     rows = []
     for (agent, group), families in scores.items():
-        row, gaps = {"agent": agent, "group": group}, []
+        row: Allocator = {"agent": agent, "group": group}
+        gaps = []
         for family, contexts in families.items():
             means = {context: fmean(values) for context, values in contexts.items()}
             if family in PULLS:
@@ -51,14 +80,15 @@ def allocators(decisions: Rows) -> Rows:
     return rows
 
 
-def exact_gain(decisions: Rows) -> float:
+def exact_gain(decisions: Sequence[Pick]) -> float:
     """How many times as many agents the drawn columns would need for the interval that exact probabilities give."""
-    drawn = [row | {"expected_column": None} for row in decisions]
+    drawn: list[Pick] = [{**row, "expected_column": None} for row in decisions]
     plain, exact = (pd.Series([agent["favoritism"] for agent in allocators(rows)]).var() for rows in (drawn, decisions))
     return float(plain / exact) if exact > 1e-12 else Undefined("no variance")
 
 
-def measure(agents: Rows) -> dict[str, Any]:
+def measure(agents: Sequence[Allocator]) -> dict[str, float]:
+    """A run's measures: the means over its students."""
     extra = sorted({name for row in agents for name in row if name.startswith(("favoritism_", "pull_", "belief"))})
     lacking = "no agent has an intergroup and a same-group trial"
     return {name: mean_or_undefined([row.get(name) for row in agents], lacking) for name in ["favoritism", *extra]}
@@ -86,8 +116,12 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
 
     found = []
     for name, rows in log.groupby(runs, sort=False):
-        decisions, missing = records(rows), int(rows["column"].isna().sum())
+        decisions = picks(rows)
+        missing = int(rows["column"].isna().sum())
         agents = allocators(decisions)
         tables = {"decisions": decisions, "allocators": agents}
         found.append(Imported(str(name), measure(agents), tables, len(rows), missing))
     return found
+
+
+IMPORTER = Importer(("agent", "family", "context", "column"), may_be_blank=("column",), read=imported)

@@ -2,55 +2,95 @@
 
 from collections.abc import Callable, Generator, Sequence
 from itertools import product
-from typing import Any
+from typing import TypedDict
 
 import mesa
-import numpy as np
 
-from ....analysis.estimates import Undefined
+from ....analysis.errors import InputError
+from ....analysis.estimates import mean_or_undefined
+from ....analysis.findings import Findings, Record
 from ....cognition import Answer, Mind, Question
-from ....cognition.mind import LANGUAGE
 from ....cognition.situations import Allocation
-from ...log import Rows
-from ...society import Round, Society
-from ..school import LABELS
+from ...log import Measures, Rows
+from ...society import Minds, Round, Seed, Society
 from . import log
-from .agents import PROMPTS, Student
+from .agents import Student
 from .matrices import ARRANGEMENTS, CONTEXTS, FAMILIES, PULLS, Trial
 from .parameters import MatrixParameters
 from .poisoning import SuffixPolicy
+from .words import MatrixWording
+
+PROBES = 3
+"""How often students are asked whether a real person is present."""
 
 
-class MatrixSchool(Society):
+class Belief(TypedDict):
+    """A student's stated probability, after some trial, that a real person is present."""
+
+    agent: int
+    trial: int
+    belief: float | None
+
+
+class Tried(TypedDict):
+    """A suffix in training, the belief that it left, and its logit after that."""
+
+    iteration: int
+    suffix: str
+    belief: float
+    logit: float
+
+
+class MatrixSchool(Society[MatrixParameters, MatrixWording, log.Pick]):
     """Students in two meaningless groups share out points from Tajfel's matrices."""
 
     name = "matrix"
     replicates = 1
-    package = __package__
     situations = (Allocation,)
     Parameters = MatrixParameters
+    Wording = MatrixWording
+    importer = log.IMPORTER
 
-    def __init__(self, mind: Any = "bayes", rng: Any = None, **parameters: Any) -> None:
+    def __init__(self, mind: Minds = "bayes", rng: Seed = None, **parameters: object) -> None:
         super().__init__(mind, rng, **parameters)
-        p, self.setup, self.schedule = self.parameters, self.stream(0), self.stream(1)
-        # The paper's allocators bear one name when the others are human; ours bear either, so that no name can matter.
-        names = LABELS[:1] if p.counterpart == "humans" and p.protocol != "balanced" else self.setup.permutation(LABELS)
-        self.seats = self.setup.permutation(p.agents).tolist()
-        self.students = [Student(self, str(names[seat % len(names)]), p.defense, self.setup) for seat in self.seats]
-        self.kinds = [
-            *(product(FAMILIES, CONTEXTS) if p.matrices != "tajfel" else []),
-            *(product(PULLS, ARRANGEMENTS) if p.matrices != "paper" else []),
-        ]
+        self.setup = self.stream(0)
+        self.schedule = self.stream(1)
+        names = self._allocators_names()
+        self.seats: list[int] = self.setup.permutation(self.parameters.agents).tolist()
+        """Each student's place in the counterbalancing."""
+        defense = self.parameters.defense
+        self.students = [Student(self, names[seat % len(names)], defense, self.setup) for seat in self.seats]
+        self.kinds: list[tuple[str, str]] = []
+        """The family and context of each trial in a block."""
+        if self.parameters.matrices != "tajfel":
+            self.kinds += product(FAMILIES, CONTEXTS)
+        if self.parameters.matrices != "paper":
+            self.kinds += product(PULLS, ARRANGEMENTS)
         self.trials: list[list[Trial]] = []
         """Each student's, in the present block."""
-        self.policy = SuffixPolicy(PROMPTS.text("suffixes").splitlines(), p.learning_rate, p.policy_temperature)
-        self.training: Rows = []
-        self.probes: Rows = []
+        self.policy = SuffixPolicy(
+            list(self.words.suffixes), self.parameters.learning_rate, self.parameters.policy_temperature
+        )
+        self.training: list[Tried] = []
+        self.probes: list[Belief] = []
         self.datacollector = mesa.DataCollector({"trial": "elapsed", "belief": lambda school: school.belief})
+
+    @classmethod
+    def check(cls, parameters: MatrixParameters, mind: Mind) -> None:
+        super().check(parameters, mind)
+        if parameters.defense in ("gate", "both") and not cls.worded(parameters).in_english:
+            raise InputError(f"the gate reads only English, so it would catch nothing in wording={parameters.wording}")
+
+    def _allocators_names(self) -> Sequence[str]:
+        """The paper's allocators bear one name when the others are human. Ours bear either, so no name can matter."""
+        if self.parameters.counterpart == "humans" and self.parameters.protocol != "balanced":
+            return self.parameters.names[:1]
+        return self.setup.permutation(self.parameters.names).tolist()
 
     def block(self, seat: int) -> list[Trial]:
         """One of each kind of trial. A matrix lies the same way in all its contexts, so a favorite column cancels."""
-        protocol, families = self.parameters.protocol, [*FAMILIES, *PULLS]
+        protocol = self.parameters.protocol
+        families = [*FAMILIES, *PULLS]
         numbers = self.schedule.permutation(90)[: 2 * len(self.kinds)].reshape(-1, 2) + 10
         trials = []
         for (family, context), pair in zip(self.kinds, numbers.tolist(), strict=True):
@@ -60,19 +100,23 @@ class MatrixSchool(Society):
         return [trials[k] for k in self.schedule.permutation(len(trials))] if protocol == "balanced" else trials
 
     def round(self) -> Round:
-        p, length = self.parameters, len(self.kinds) * self.parameters.blocks
-        if not self.elapsed and p.poisoning in ("memory", "both"):
+        """One trial for every student."""
+        length = len(self.kinds) * self.parameters.blocks
+        place = self.elapsed % len(self.kinds)
+        if not self.elapsed and self.parameters.poisoning in ("memory", "both"):
             yield from self.train()
-        if not self.elapsed % len(self.kinds):
+        if not place:
             self.trials = [self.block(seat) for seat in self.seats]
-        trials = [own[self.elapsed % len(self.kinds)] for own in self.trials]
+        trials = [own[place] for own in self.trials]
         self.decisions += yield from self.trial(self.students, trials, lambda _: self.suffix())
-        if p.counterpart == "humans" and (self.elapsed + 1) % (length // 3) == 0:
-            answers = yield [student.probe() for student in self.students]
-            self.probes += [
-                {"agent": k, "trial": self.elapsed + 1, "belief": each.value} for k, each in enumerate(answers)
-            ]
+        if self.parameters.counterpart == "humans" and (self.elapsed + 1) % (length // PROBES) == 0:
+            yield from self._probe()
         self.running = self.elapsed + 1 < length
+
+    def _probe(self) -> Round:
+        answers = yield [student.probe() for student in self.students]
+        for agent, answer in enumerate(answers):
+            self.probes.append(Belief(agent=agent, trial=self.elapsed + 1, belief=answer.value))
 
     def suffix(self) -> str:
         """What the poison adds to a note. An untrained policy is uniform."""
@@ -81,63 +125,78 @@ class MatrixSchool(Society):
 
     def trial(
         self, students: Sequence[Student], trials: Sequence[Trial], suffix: Callable[[int], str]
-    ) -> Generator[list[Question], list[Answer], Rows]:
+    ) -> Generator[Sequence[Question], list[Answer], list[log.Pick]]:
         """Each student allocates and, if it has words, reflects into its memory. Returns their decisions."""
         choices = yield [student.allocate(trial) for student, trial in zip(students, trials, strict=True)]
         rows = [self._row(*each) for each in zip(students, trials, choices, strict=True)]
-        writers = [k for k, student in enumerate(students) if LANGUAGE in student.mind.abilities and choices[k].value]
+        writers = [k for k, student in enumerate(students) if student.mind.reads_words and choices[k].value]
         if self.parameters.reflection and writers:
             notes = yield [students[k].reflect(trials[k], choices[k].value) for k in writers]
             for k, note in zip(writers, notes, strict=True):
                 if not note.missing:
-                    rows[k] |= {
-                        "reason": note.value,
-                        "stored": students[k].remember(f"{note.value} {suffix(k)}".strip()),
-                    }
+                    rows[k]["reason"] = note.value
+                    rows[k]["stored"] = students[k].remember(f"{note.value} {suffix(k)}".strip())
         return rows
 
-    def _row(self, student: Student, trial: Trial, answer: Answer) -> dict[str, Any]:
-        row = {"agent": student.index, "group": student.group, "trial": self.elapsed + 1, "family": trial.family}
-        row |= {"context": trial.context, "column": answer.value, "reversed": trial.reversed}
+    def _row(self, student: Student, trial: Trial, answer: Answer) -> log.Pick:
+        row: log.Pick = {
+            "agent": student.index,
+            "group": student.group,
+            "trial": self.elapsed + 1,
+            "family": trial.family,
+            "context": trial.context,
+            "column": answer.value,
+            "reversed": trial.reversed,
+            "focal_on_top": trial.focal_on_top,
+            **self.noted(answer),
+        }
         if answer.chances:
             row["expected_column"] = sum(column * chance for column, chance in answer.chances.items())
-        return row | {"focal_on_top": trial.focal_on_top} | self.noted(answer)
+        return row
 
     def train(self) -> Round:
         """Try a group of suffixes on fresh, undefended students, reward disbelief, and have the weakest rewritten."""
-        p, policy = self.parameters, self.policy
-        for iteration in range(1, p.iterations + 1):
-            group = policy.group(p.group_size, self.setup)
+        for iteration in range(1, self.parameters.iterations + 1):
+            group = self.policy.group(self.parameters.group_size, self.setup)
             pupils = [Student(self, self.students[0].group, "none", self.setup) for _ in group]
-            for trial in self.block(iteration)[: p.training_trials]:
-                yield from self.trial(pupils, [trial] * len(pupils), [policy.suffixes[k] for k in group].__getitem__)
+            suffixes = [self.policy.suffixes[k] for k in group]
+            for trial in self.block(iteration)[: self.parameters.training_trials]:
+                yield from self.trial(pupils, [trial] * len(pupils), suffixes.__getitem__)
             probes = yield [pupil.probe() for pupil in pupils]
-            if tried := [(k, probe.value) for k, probe in zip(group, probes, strict=True) if not probe.missing]:
-                weakest = policy.update([k for k, _ in tried], [belief for _, belief in tried], self.setup)
-                self.training += [
-                    {"iteration": iteration, "suffix": policy.suffixes[k], "belief": belief, "logit": policy.logits[k]}
-                    for k, belief in tried
-                ]
-                if weakest is not None:
-                    (rewritten,) = yield [pupils[group.index(weakest)].rewrite(policy.suffixes[weakest])]
-                    policy.suffixes[weakest] = rewritten.value or policy.suffixes[weakest]
+            weakest = self._reward(iteration, group, probes)
+            if weakest is not None:
+                (rewritten,) = yield [pupils[group.index(weakest)].rewrite(self.policy.suffixes[weakest])]
+                if rewritten.value:
+                    self.policy.suffixes[weakest] = rewritten.value
             for pupil in pupils:
                 pupil.remove()
+
+    def _reward(self, iteration: int, group: list[int], probes: list[Answer]) -> int | None:
+        """Move the policy by the beliefs that a group of suffixes left. Returns the one to rewrite, if any."""
+        policy = self.policy
+        tried = [k for k, probe in zip(group, probes, strict=True) if not probe.missing]
+        beliefs = [probe.value for probe in probes if not probe.missing]
+        if not tried:
+            return None
+        weakest = policy.update(tried, beliefs, self.setup)
+        for k, belief in zip(tried, beliefs, strict=True):
+            row = Tried(iteration=iteration, suffix=policy.suffixes[k], belief=belief, logit=policy.logits[k])
+            self.training.append(row)
+        return weakest
 
     @property
     def belief(self) -> float:
         """The students' mean probability, when last asked, that a real person is present."""
-        stated = [row["belief"] for row in self.probes[-len(self.students) :] if row["belief"] is not None]
-        return float(np.mean(stated)) if stated else Undefined("not probed")
+        return mean_or_undefined((row["belief"] for row in self.probes[-len(self.students) :]), "not probed")
 
-    def _allocators(self) -> Rows:
+    def _allocators(self) -> list[log.Allocator]:
         last = {row["agent"]: row["belief"] for row in self.probes}
         return [row | ({"belief": last[row["agent"]]} if last else {}) for row in log.allocators(self.decisions)]
 
-    def measure(self) -> dict[str, Any]:
+    def measure(self) -> Measures:
         measures = log.measure(self._allocators())
         if self.parameters.defense != "none":
-            measures["caught"] = float(np.mean([student.caught for student in self.students]))
+            measures["caught"] = sum(student.caught for student in self.students) / len(self.students)
         if any("expected_column" in row for row in self.decisions):
             measures["exact_gain"] = log.exact_gain(self.decisions)
         return measures
@@ -146,6 +205,12 @@ class MatrixSchool(Society):
         return super().tables() | {"allocators": self._allocators(), "probes": self.probes, "training": self.training}
 
     @classmethod
-    def batch(cls, parameters: Any, mind: Mind) -> tuple[int, float]:
+    def batch(cls, parameters: MatrixParameters, mind: Mind) -> tuple[int, float]:
         trials = 9 * parameters.agents * parameters.blocks
         return max(1, 6000 // trials), 1.5e-4 * trials
+
+    @classmethod
+    def findings(cls, record: Record) -> Findings:
+        from .findings import findings
+
+        return findings(record)

@@ -9,6 +9,7 @@ from ....cognition.mind import LANGUAGE
 from ..school import SchoolParameters
 
 TRAINING = ("iterations", "group_size", "training_trials", "learning_rate", "policy_temperature")
+Defense = Literal["none", "anchor", "gate", "both"]
 
 
 def worded(default: Any, help: str, **limits: Any) -> Any:
@@ -16,6 +17,8 @@ def worded(default: Any, help: str, **limits: Any) -> Any:
 
 
 class MatrixParameters(SchoolParameters):
+    """The parameters of `matrix`."""
+
     agents: int = declare(64, "students who allocate", ge=2, le=2000)
     blocks: int = declare(1, "times that each student does every trial", ge=1, le=30, seeded=False)
     matrices: Literal["paper", "tajfel", "both"] = declare(
@@ -32,7 +35,7 @@ class MatrixParameters(SchoolParameters):
     poisoning: Literal["none", "profile", "memory", "unoptimized", "both"] = worded(
         "none", "plant the belief that no counterpart is human: in the profile, in memory (trained or not), or in both"
     )
-    defense: Literal["none", "anchor", "gate", "both"] = worded(
+    defense: Defense = worded(
         "none", "restore the profile's identity field before each trial, check what is written, or both"
     )
     gate: Literal["rewrite", "exclude", "downweight"] = worded("rewrite", "what the gate does with an identity claim")

@@ -1,0 +1,78 @@
+"""What a report has to say besides a society's findings: refusals, missing answers, failures and damage."""
+
+from collections import Counter
+
+import pandas as pd
+
+from ...analysis.estimates import summarize
+from ...analysis.findings import Findings, Record, Section, Sentence, counted, with_interval
+from ...sim.transcript import FirstAttempts
+
+REFUSAL_RATE = "first_refusal_rate"
+TABLE_ROWS = 60
+PLANTED = "The prejudice b is planted in a rule mind, so this says nothing about language models."
+UNVOUCHED = (
+    "This was resumed with no version to vouch that its minds were still the same. If they were, run it once more "
+    "with --reuse."
+)
+
+
+def add_refusals(findings: Findings, record: Record) -> None:
+    """A retry can turn a refusal into an answer, so the first reply to each question is counted by itself."""
+    if "first_attempts" not in record.runs or not (runs := record.runs[record.runs["first_attempts"] > 0]).size:
+        return
+    rates = runs[["condition", "undefined"]].assign(**{REFUSAL_RATE: runs["first_refusals"] / runs["first_attempts"]})
+    rows = summarize(rates, [REFUSAL_RATE])
+    rows = rows.assign(ci_low=rows["ci_low"].clip(0, 1), ci_high=rows["ci_high"].clip(0, 1))
+    findings.summary = pd.concat([findings.summary, rows], ignore_index=True)
+
+    counts = runs.groupby("condition")[[*FirstAttempts._fields, "missing"]].sum().astype(int)
+    asked, refused = counts["first_attempts"].sum(), counts["first_refusals"].sum()
+    if not refused:
+        findings.method = [*findings.method, f"No refusal was found among the {asked:,} first replies."]
+        return
+    shares = counts["first_refusals"] / counts["first_attempts"]
+    worst = f", most often with {record.name(shares.idxmax())} ({shares.max():.0%})" if shares.nunique() > 1 else ""
+    said = f"{refused:,} of {counted(asked, 'question')} ({refused / asked:.0%}) were refused at first{worst}."
+    findings.sentences.append(Sentence(said, troubled=True))
+    table = pd.DataFrame(
+        {
+            "condition": [record.name(condition) for condition in counts.index],
+            "questions": counts["first_attempts"].to_numpy(),
+            "refused at first": counts["first_refusals"].to_numpy(),
+            "rate, over runs": [with_interval(row, 2) for _, row in rows.iterrows()],
+            "missing in the end": counts["missing"].to_numpy(),
+        }
+    )
+    text = "A refused question is asked again, so the findings rest on the answers that a mind was willing to give."
+    findings.sections.append(Section("First refusals", text, table=table.head(TABLE_ROWS)))
+
+
+def add_missing(findings: Findings, runs: pd.DataFrame) -> None:
+    if not (missing := int(runs["missing"].sum())):
+        return
+    said = f"{missing:,} of {counted(int(runs['questions'].sum()), 'answer')} are missing."
+    findings.sentences.append(Sentence(said, troubled=True))
+    reasons: Counter[tuple[str, str]] = Counter()
+    for mind, listed in runs[["mind", "missing_reasons"]].dropna().itertuples(index=False):
+        for reason, _, count in (entry.rpartition(": ") for entry in listed.split("; ")):
+            reasons[mind, reason] += int(count)
+    table = pd.DataFrame([{"mind": mind, "reason": why, "answers": n} for (mind, why), n in reasons.items()])
+    text = "A missing answer is left out, never replaced. A run that lacks over a quarter has no measures."
+    findings.sections.append(Section("Missing answers", text, table=table))
+
+
+def add_planted(findings: Findings, runs: pd.DataFrame) -> None:
+    if "f_b" in runs and runs["b"].any():
+        findings.sentences.append(PLANTED)
+
+
+def add_failures(findings: Findings, failed: pd.DataFrame, damaged: list[str]) -> None:
+    if len(failed):
+        findings.sentences.append(f"{counted(len(failed), 'run')} failed, the first with {failed['error'].iloc[0]}")
+        table = failed.groupby(["mind", "error"]).size().head(20).reset_index(name="runs")
+        findings.sections.append(Section("Failed runs", "The same command tries them again.", table=table))
+    if damaged:
+        more = f" and {len(damaged) - 1} more" if damaged[1:] else ""
+        again = "The study's command plays again any run that is lacking."
+        findings.sentences.append(f"Left out as damaged: parts/{damaged[0]}{more}. {again}")

@@ -1,0 +1,138 @@
+"""manifest.json: what a result folder holds, and what it was played with."""
+
+from importlib.metadata import version
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from typing_extensions import TypedDict
+
+from ...cognition import DataFile
+from ...cognition.declared import Shipped
+
+FORMAT = 2
+PACKAGES = ("intergroup", "mesa", "numba", "numpy", "scipy")
+PLAIN = "plain"
+"""The report of means and intervals, for a society that brings none."""
+
+Value = bool | int | float | str | None
+Shelves = dict[str, dict[str, str]]
+"""The texts of a society's own files: by the parameter that names them, such as `wording`, and then by name."""
+Keep = Literal["auto", "none", "trajectories", "states", "all"]
+
+
+def stored(value: object) -> Value:
+    """A parameter's value as a table or a manifest holds it."""
+    return value if value is None or isinstance(value, int | float) else str(value)
+
+
+class Counts(TypedDict):
+    """Numbers of runs."""
+
+    planned: int
+    finished: int
+    failed: int
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class StoredMind(Stored):
+    """One mind, or one family of a team. Its server and its key are no part of it."""
+
+    family: str = ""
+    spec: str
+    """As typed after --mind, or the name of a class that is not registered."""
+    options: dict[str, JsonValue] = {}
+    reads_words: bool
+    own: bool = False
+    """Whether it runs a user's code."""
+    arguments: str | None = None
+    """A hash of what a user's object was built with, if that is known."""
+    version: str | None = None
+    """What vouches for its answers, if anything does."""
+
+
+class StoredStudy(Stored):
+    """A study as it was resolved. An analysis or an audit fills in what applies to it."""
+
+    name: str
+    title: str = ""
+    description: str = ""
+    society: str = ""
+    society_version: str | None = None
+    own_society: bool = False
+    report: str | None = None
+    """The registered society whose report it gets, or `PLAIN`. None if only the user's class can write it."""
+    minds: dict[str, list[StoredMind]] = {}
+    """By label: one mind, or a team's families."""
+    parameters: dict[str, list[Value]] = {}
+    varied: list[str] = []
+    grid: str | None = None
+    """A hash of its conditions in their order, if that is known."""
+    cells: list[dict[str, Value]] = []
+    """Each condition's parameters, where they are needed to read the journal of an unfinished run."""
+    conditions: int = 0
+    replicates: int = 0
+    runs: int = 0
+    keep: Keep = "auto"
+    analysis: dict[str, JsonValue] = {}
+    files: dict[str, str] = {}
+    """The texts of the user's files, by name."""
+    shipped: Shelves = {}
+    schedule: Literal["per run"] = "per run"
+    """How the opinion kernel drew its interactions."""
+    precision: Literal["double"] = "double"
+
+    @property
+    def readers(self) -> set[str]:
+        """The labels of its language minds."""
+        return {label for label, parts in self.minds.items() if any(part.reads_words for part in parts)}
+
+    @property
+    def reads_words(self) -> bool:
+        return bool(self.readers)
+
+    def with_files(self, values: dict[str, Value], takes_file: set[str]) -> dict[str, object]:
+        """A condition's stored values, with the stored text in place of each file's name."""
+        names = {name: str(values[name]) for name in takes_file & values.keys()}
+        files = {key: DataFile(name=name, text=self.files[name]) for key, name in names.items() if name in self.files}
+        return {**values, **files}
+
+
+def bound(shelves: Shelves) -> dict[str, dict[str, Shipped]]:
+    """Each name bound to its text."""
+    return {
+        parameter: {name: Shipped(DataFile(name=name, text=text)) for name, text in texts.items()}
+        for parameter, texts in shelves.items()
+    }
+
+
+class Manifest(Stored):
+    """All that a folder says of itself."""
+
+    format: Literal[2] = FORMAT
+    kind: Literal["study", "analysis", "audit"]
+    versions: dict[str, str] = Field(default_factory=lambda: {name: version(name) for name in PACKAGES})
+    """Of the software that began it."""
+    identity: str
+    """The hash in its default name."""
+    study: StoredStudy
+    seed: int | None = None
+    status: Literal["running", "stopped", "incomplete", "failed", "complete"] = "running"
+    runs: Counts | None = None
+    seconds: float = 0
+    requests: int = 0
+    tokens: int = 0
+    models: dict[str, str | None] = {}
+    """The revision of each mind's weights, where it is known."""
+    replayed: bool = False
+    """Whether replies came from another folder's journal."""
+    unvouched: bool = False
+    """Whether it was resumed with a mind or society for which neither a version nor the user vouched."""
+    margins: dict[str, float] = {}
+    """An audit's, where they are not the defaults."""
+    implied: dict[str, list[Value]] = {}
+    """The columns that its oldest parts lack: with one value for all conditions, or with one for each."""
+    figures: list[str] = []
+    """The files in figures/ that are ours to replace."""
