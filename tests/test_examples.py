@@ -35,5 +35,9 @@ def test_the_manuals_examples_run_and_its_links_lead_somewhere(path, command, da
             assert command("run", "study.toml", "--dry-run").exit_code == 0
         for line in re.findall(r"\bintergroup (?!app)(.*)", block.replace("\\\n", "")) if language == "sh" else []:
             rehearsed = ["--dry-run"] if "vllm:" in line else []
-            assert command(*shlex.split(line, comments=True), *rehearsed).exit_code == 0, line
-    assert all((path.parent / target).exists() for target in re.findall(r"\]\(([^):]+)\)", text))
+            line, _, file = line.partition(" > ")
+            done = command(*shlex.split(line, comments=True), *rehearsed)
+            assert done.exit_code == 0, line
+            if file:
+                Path(file).write_bytes(done.stdout_bytes)
+    assert all((path.parent / target).exists() for target in re.findall(r"\]\(([^):#]+)[^):]*\)", text))

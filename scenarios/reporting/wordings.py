@@ -95,20 +95,22 @@ def _shown(comparison: Comparison) -> dict[str, str]:
 
 
 def _figure(comparisons: list[Comparison]) -> "Figure":
-    from ...analysis.style import BLUE, GREY, INK, PALE, panels, shortened
+    from ...analysis.style import BLUE, INK, ORANGE, PALE, panels, shortened
 
     heights = [len(each.rows) + 1 for each in comparisons]
     figure, axes = panels(len(comparisons), 1, 9, 0.32 * sum(heights) + 0.8 * len(heights), height_ratios=heights)
     for ax, each in zip(axes, comparisons, strict=True):
-        rows = pd.concat([each.rows, pd.DataFrame([each.pooled._asdict()], index=["pooled"])])
+        rows = pd.concat([each.rows, pd.DataFrame([each.pooled._asdict() | {"chance": each.chance}], index=["pooled"])])
         for place, (_, row) in enumerate(rows.iterrows()):
             marker, color = ("D", INK) if place == len(each.rows) else ("o", BLUE)
             ax.plot([row["ci_low"], row["ci_high"]], [place, place], color=color)
             ax.plot(row["estimate"], place, marker, color=color)
         if not pd.isna(each.chance):
-            ax.axvline(each.chance, color=GREY, lw=1, label="chance")
-            ax.legend(loc="upper right")
+            ax.plot(rows["chance"], range(len(rows)), "|", color=ORANGE, ms=14, mew=2.5, label="chance")
         ax.set_yticks(range(len(rows)), [shortened(str(name), 30) for name in rows.index])
         ax.set(title=shortened(each.title, 80), ylim=(len(rows) - 0.5, -0.5))
         ax.grid(axis="y", color=PALE)
+    marks, labels = axes[0].get_legend_handles_labels()
+    if marks:
+        figure.legend(marks, labels, loc="outside upper right")
     return figure
