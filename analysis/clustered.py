@@ -29,4 +29,6 @@ def gee(rows: pd.DataFrame, outcome: str, factors: Sequence[str], cluster: str) 
     except (np.linalg.LinAlgError, ValueError):
         return "a term rests on a single cluster"
     tests = [t_test(value, error, clusters - 1, clusters) for value, error in zip(fit.params, fit.bse, strict=True)]
-    return pd.DataFrame(tests, index=pd.Index([" x ".join(term) or "intercept" for term in terms]))
+    return pd.DataFrame(
+        [test.cells() for test in tests], index=pd.Index([" x ".join(term) or "intercept" for term in terms])
+    )

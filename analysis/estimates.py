@@ -1,19 +1,19 @@
-"""Means with intervals, pooled tests, and the value that stands for "undefined"."""
+"""Estimates with their intervals, and the value that stands for "undefined"."""
 
 import math
-import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, ndtri, stdtr, stdtrit
+from numpy.typing import ArrayLike
+from scipy.special import ndtri, stdtr, stdtrit
 
-Cells = Mapping[Any, Mapping[str, Mapping[str, Any]]]
-"""Cells of a summary, by condition, measure and column."""
 ALPHA = 0.05
-LARGE = 100_000
-"""Rows past which a summary holds its text as categories, and any table a constant once, to save memory."""
+TINY = 1e-12
+"""A difference as small as this comes from rounding."""
 
 
 class Undefined(float):
@@ -33,13 +33,78 @@ class Undefined(float):
         return f"undefined ({self.reason})"
 
 
-def spared(column: Any) -> Any:
-    """`column`, which is held as one read-only number if it is LARGE and has no other."""
-    if len(column) > LARGE and column.dtype.kind in "bif":
-        values = np.asarray(column)
-        if (values == values[0]).all() or np.isnan(values).all():
-            return np.broadcast_to(values[0], len(values))
-    return column
+class Why(StrEnum):
+    """Common reasons why an estimate has no value, or no interval."""
+
+    FEW_UNITS = "too few units"
+    NO_VARIANCE = "no variance"
+    LONE_UNIT = "one side has a single unit"
+    NO_DIVISOR = "nothing to divide by"
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """A number measured over independent units, such as games, with all that a verdict needs to know of it."""
+
+    value: float = np.nan
+    error: float = np.nan
+    """The standard error of its `effect`."""
+    degrees: float = np.nan
+    p: float = np.nan
+    n: int = 0
+    chance: float = np.nan
+    """What it would be by chance, unless that is 0."""
+    why: Why | str = ""
+    """Why it has no value or no interval."""
+    ends: tuple[float, float] | None = None
+    """Its 95% interval, if that is not the t interval of its `error`."""
+    slack: float = 0
+    """How far off it may be for reasons that more units do not mend."""
+    agents: int = 0
+    """In how many agents or games a large effect would have been seen, if that is more than its units."""
+    units: pd.Series | None = None
+    """The effect in each unit, indexed so that conditions which met the same societies line up."""
+    parts: Mapping[str, "Estimate"] = field(default_factory=dict)
+    """Those of which it is the most extreme, such as one for each name."""
+    subject: str = ""
+    """The name that it is about."""
+
+    @property
+    def is_defined(self) -> bool:
+        return not math.isnan(self.value)
+
+    @property
+    def effect(self) -> float:
+        """How far it lies from chance."""
+        return self.value if math.isnan(self.chance) else self.value - self.chance
+
+    def reach(self, tail: float = ALPHA / 2) -> float:
+        """How far to each side its t interval goes, which leaves out `tail` on each."""
+        if not (self.error > TINY and self.degrees > 0):
+            return np.nan
+        return self.error * float(stdtrit(self.degrees, 1 - tail)) + self.slack
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Its 95% interval."""
+        return self.ends or (self.value - self.reach(), self.value + self.reach())
+
+    def student_p(self, beyond: float = 0) -> float:
+        """The two-sided p that its effect is no further than `beyond` from 0. Without variance, the sign test's."""
+        excess = abs(self.effect) - beyond - self.slack
+        if self.error > TINY:
+            return min(max(2 * float(stdtr(self.degrees, -excess / self.error)), 1e-300), 1)
+        if self.error <= TINY:
+            return 2.0 ** (1 - min(self.n, 1000)) if excess > 1e-9 else 1.0
+        return np.nan
+
+    def cells(self) -> dict[str, Any]:
+        """As a row of summary.csv."""
+        low, high = self.interval
+        lack = "undefined" if not self.is_defined else "no interval" if np.isnan(low) else "no test"
+        cells = {"estimate": self.value, "ci_low": low, "ci_high": high, "p": self.p, "n": self.n}
+        cells["note"] = f"{lack}: {self.why}" if self.why else ""
+        return cells if np.isnan(self.chance) else cells | {"chance": self.chance}
 
 
 def mean_or_undefined(values: Iterable[float | None], reason: str) -> float:
@@ -52,134 +117,123 @@ def margin(error: Any, degrees: Any) -> Any:
     return np.where(error > 1e-14, error, np.nan) * stdtrit(np.where(degrees > 0, degrees, np.nan), 1 - ALPHA / 2)
 
 
-def jackknife_margin(left_out: np.ndarray) -> float:
-    """Half the width of the 95% interval, from the estimates that leaving out each run in turn gives."""
-    return float(margin(np.sqrt((len(left_out) - 1) * left_out.var()), np.array(len(left_out) - 1)))
+def jackknife_error(left_out: np.ndarray) -> float:
+    """The standard error, from the estimates that leaving out each unit in turn gives."""
+    return float(np.sqrt((len(left_out) - 1) * left_out.var())) if len(left_out) > 1 else np.nan
 
 
-def estimate(value: float, half: float, p: float = np.nan, *, n: int) -> dict[str, Any]:
-    """The cells of a summary row."""
-    note = "no interval: " + ("too few units" if n < 4 else "no variance") if np.isnan(half) else ""
-    cells = {"estimate": value, "ci_low": value - half, "ci_high": value + half, "p": p, "n": n}
-    return cells | {"note": "undefined: too few units" if np.isnan(value) else note}
+def estimate(value: float, error: float, degrees: float, n: int) -> Estimate:
+    """An estimate without a test, which says why if it lacks a value or an interval."""
+    why = ""
+    if np.isnan(value) or not (error > TINY and degrees > 0):
+        why = Why.NO_VARIANCE if error <= TINY and n >= 4 else Why.FEW_UNITS
+    return Estimate(float(value), float(error), float(degrees), n=n, why=why)
 
 
-def t_test(value: float, error: float, degrees: float, n: int) -> dict[str, Any]:
-    """An estimate with its t interval and its two-sided p against 0."""
-    half = float(margin(np.array(error), np.array(degrees)))
-    p = np.nan if np.isnan(half) else max(2 * float(stdtr(degrees, -abs(value) / error)), 1e-300)
-    return estimate(value, half, p, n=n)
+def t_test(value: float, error: float, degrees: float, n: int) -> Estimate:
+    """An estimate with its two-sided p against 0."""
+    found = estimate(value, error, degrees, n)
+    return found if found.why else replace(found, p=found.student_p())
 
 
-def _moments(values: Any) -> tuple[float, float, int]:
+def _moments(values: ArrayLike) -> tuple[float, float, int]:
     """The mean of the values that are defined, its squared standard error, and their number."""
     values = np.asarray(values, float)
     n = len(values := values[~np.isnan(values)])
     return values.mean() if n else np.nan, values.var(ddof=1) / n if n > 1 else np.nan, n
 
 
-def mean_of(values: Any) -> dict[str, Any]:
-    """The mean of independent `values`, tested against 0."""
+def mean_of(values: ArrayLike) -> Estimate:
+    """The mean of independent `values`, tested against 0. A Series is kept as its units."""
     mean, square, n = _moments(values)
-    return t_test(mean, np.sqrt(square), n - 1, n)
+    units = pd.Series(values).dropna() if isinstance(values, pd.Series) else None
+    return replace(t_test(mean, np.sqrt(square), n - 1, n), units=units)
 
 
-def proportion(outcomes: Any) -> dict[str, Any]:
+def against(values: pd.Series, chances: ArrayLike) -> Estimate:
+    """The mean of `values`, tested against what chance gives in each unit."""
+    excess = mean_of(values - chances)
+    plain = mean_of(values)
+    return replace(excess, value=plain.value, chance=plain.value - excess.value, ends=plain.interval, why=plain.why)
+
+
+def proportion(outcomes: ArrayLike) -> Estimate:
     """The share of independent yes-or-no `outcomes` that are yes, with Wilson's interval."""
-    (share, _, n), z = _moments(outcomes), ndtri(1 - ALPHA / 2)
-    middle, half = (n * share + z**2 / 2) / (n + z**2), z * np.sqrt(n * share * (1 - share) + z**2 / 4) / (n + z**2)
-    return estimate(share, half, n=n) | {"ci_low": max(middle - half, 0), "ci_high": min(middle + half, 1)}
+    share, _, n = _moments(outcomes)
+    z = ndtri(1 - ALPHA / 2)
+    middle = (n * share + z**2 / 2) / (n + z**2)
+    half = z * np.sqrt(n * share * (1 - share) + z**2 / 4) / (n + z**2)
+    ends = max(middle - half, 0), min(middle + half, 1)
+    return replace(mean_of(outcomes), p=np.nan, ends=ends, why="" if n else Why.FEW_UNITS)
 
 
-def difference(one: Any, other: Any) -> dict[str, Any]:
-    """The difference between the means of two independent samples, by Welch's method."""
-    means, squares, sizes = np.transpose([_moments(one), _moments(other)])
-    degrees = squares.sum() ** 2 / (squares**2 / (sizes - 1)).sum() if squares.sum() > 1e-28 else np.nan
-    row = t_test(means[0] - means[1], np.sqrt(squares.sum()), degrees, int(sizes.sum()))
-    return row | {"note": "no interval: one side has a single unit"} if sizes.min() == 1 else row
+def welch(value: float, one: Estimate, other: Estimate) -> Estimate:
+    """A `value` that is the sum or the difference of two independent estimates, by Welch's method."""
+    squares = np.square([one.error, other.error])
+    if np.isnan(squares).any():
+        return Estimate(value, n=one.n + other.n, why=Why.FEW_UNITS if np.isnan(value) else Why.LONE_UNIT)
+    degrees = (
+        squares.sum() ** 2 / np.nansum(squares**2 / [one.degrees, other.degrees]) if squares.max() > TINY**2 else 1
+    )
+    found = replace(estimate(value, np.sqrt(squares.sum()), degrees, one.n + other.n), slack=one.slack + other.slack)
+    return found if found.why else replace(found, p=found.student_p())
 
 
-def ratio(above: Sequence[Any], below: Sequence[Any]) -> dict[str, Any]:
+def difference(one: ArrayLike, other: ArrayLike) -> Estimate:
+    """The difference between the means of two independent samples."""
+    first, second = mean_of(one), mean_of(other)
+    return welch(first.value - second.value, first, second)
+
+
+def extreme(parts: Mapping[str, Estimate], sign: int = 0) -> Estimate:
+    """The part with the highest effect, with the lowest (`sign` -1), or with the largest either way (0).
+
+    It was chosen for being extreme, so its interval and p are Bonferroni's, which hold for all parts at once.
+    """
+    parts = {name: part for name, part in parts.items() if part.is_defined}
+    if not parts:
+        return Estimate(why=Why.FEW_UNITS)
+    name = max(parts, key=lambda name: sign * parts[name].effect if sign else abs(parts[name].effect))
+    chosen = parts[name]
+    reach = chosen.reach(ALPHA / 2 / len(parts))
+    p = float(np.minimum(len(parts) * chosen.student_p(), 1))
+    return replace(chosen, p=p, ends=(chosen.value - reach, chosen.value + reach), parts=parts, subject=name)
+
+
+def agreement(scores: pd.DataFrame, cells: Sequence[pd.Series]) -> Estimate:
+    """The variance between units in what their `scores` measure, with noise taken out.
+
+    It is the mean covariance of the columns, which are separate measurements of each unit. They are first centered
+    within `cells`, so that what a whole label or role shares does not count.
+    """
+    groups = scores.groupby(list(cells))
+    centered = scores - groups.transform("mean")
+    pairs = centered.count(axis=1) * (centered.count(axis=1) - 1)
+    products = (centered.sum(axis=1) ** 2 - (centered**2).sum(axis=1)) / pairs.where(pairs > 0)
+    sizes = groups[scores.columns[0]].transform("size")
+    found = mean_of((products * sizes / (sizes - 1).where(sizes > 1)).round(9))
+    tail = found.student_p() / 2
+    return replace(found, p=tail if found.value > 0 else 1 - tail)
+
+
+def ratio(above: Sequence[ArrayLike], below: Sequence[ArrayLike]) -> Estimate:
     """The product of the means of some columns over that of others, on the same units.
 
     Its interval is the jackknife's for the logarithm, so it needs every mean to stay positive without any one unit.
     """
     columns = np.array([*above, *below], float)
-    columns, powers = columns[:, ~np.isnan(columns).any(0)], np.repeat([1, -1], [len(above), len(below)])
-    sums, n = columns.sum(1), columns.shape[1]
+    columns = columns[:, ~np.isnan(columns).any(0)]
+    powers = np.repeat([1, -1], [len(above), len(below)])
+    sums = columns.sum(1)
+    n = columns.shape[1]
     if not (sums[powers < 0] > 0).all():
-        return estimate(np.nan, np.nan, n=n) | {"note": "undefined: nothing to divide by"}
-    value, left_out = float(np.prod(sums**powers)), sums[:, None] - columns
-    half = jackknife_margin(powers @ np.log(left_out)) if (left_out > 1e-12).all() else np.nan
-    return estimate(value, half, n=n) | {"ci_low": value * np.exp(-half), "ci_high": value * np.exp(half)}
-
-
-def summarize(runs: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:
-    """A row for each condition and measure: the mean over runs, its t interval, and a note where either is undefined.
-
-    A measure with a column `MEASURE_p` of independent p-values gets their combination by Fisher's method.
-    """
-    by_condition, notes = runs.groupby("condition"), ["", "no interval: no variance", "no interval: one run"]
-    conditions = by_condition.size().index
-    shape = len(conditions), len(measures)
-    mean, half, p = (np.full(shape, np.nan) for _ in range(3))
-    n, note = np.zeros(shape, np.int32), np.zeros(shape, np.int16)
-    for k, measure in enumerate(measures):
-        values = by_condition[measure]
-        mean[:, k], n[:, k] = values.mean(), values.count()
-        half[:, k] = margin(values.sem().to_numpy(float), n[:, k] - 1)
-        if f"{measure}_p" in runs:
-            logs = pd.Series(np.log(runs[f"{measure}_p"].astype(float))).groupby(runs["condition"])
-            p[:, k] = np.maximum(chdtrc(2 * logs.count(), -2 * logs.sum(min_count=1)), 1e-300)
-        note[:, k] = np.where(n[:, k] == 1, 2, np.isnan(half[:, k]))
-        if (lacking := n[:, k] == 0).any():
-            given = "undefined: " + reasons(runs, measure)[lacking]
-            notes += [text for text in given.unique() if text not in notes]
-            note[lacking, k] = given.map(notes.index)
-
-    def text(codes: np.ndarray, words: Sequence[str]) -> Any:
-        column = pd.Categorical.from_codes(codes.ravel(), list(words))
-        return column if len(column) > LARGE else column.astype(str)
-
-    columns = {
-        "condition": conditions.to_numpy(np.int32).repeat(shape[1]),
-        "measure": text(np.indices(shape, np.int16)[1], measures),
-    }
-    numbers = {"estimate": mean, "ci_low": mean - half, "ci_high": np.add(mean, half, out=half), "p": p, "n": n}
-    return pd.DataFrame(
-        columns | {name: spared(each.ravel()) for name, each in numbers.items()} | {"note": text(note, notes)},
-        copy=False,
-    )
-
-
-def with_rows(summary: pd.DataFrame, cells: Cells) -> pd.DataFrame:
-    """`summary` with more `cells`, in its rows or in new ones."""
-    rows = {(row["condition"], row["measure"]): row for row in summary.to_dict("records")}
-    for condition, measures in cells.items():
-        for measure, values in measures.items():
-            rows.setdefault((condition, measure), {"condition": condition, "measure": measure}).update(values)
-    table = pd.DataFrame(list(rows.values())).sort_values("condition", kind="stable", ignore_index=True)
-    return table[[*(name for name in table if name != "note"), "note"]]
-
-
-def reasons(runs: pd.DataFrame, measure: str) -> Any:
-    """For each condition, the first reason that a run gave for leaving `measure` undefined."""
-    pattern = re.compile(rf"(?:^|; )(?:\w+, )*{re.escape(measure)}(?:, \w+)*: ([^;]*)")
-    found = {text: match[1] for text in runs["undefined"].dropna().unique() if (match := pattern.search(text))}
-    return runs["undefined"].map(found).astype("string").groupby(runs["condition"]).first().fillna("not measured")
-
-
-def corrected(summary: pd.DataFrame) -> pd.DataFrame:
-    """`summary` with `p_adjusted`: Benjamini-Hochberg over the conditions, for each measure."""
-    from scipy.stats import false_discovery_control
-
-    ps, measures = summary["p"].to_numpy(float), summary["measure"]
-    adjusted, tested = np.full(len(ps), np.nan), ~np.isnan(ps)
-    for measure in measures[tested].unique():
-        rows = tested & (measures == measure).to_numpy()
-        adjusted[rows] = false_discovery_control(ps[rows])
-    summary.insert(list(summary).index("p") + 1, "p_adjusted", adjusted)
-    return summary
+        return Estimate(n=n, why=Why.NO_DIVISOR)
+    value = float(np.prod(sums**powers))
+    left_out = sums[:, None] - columns
+    error = jackknife_error(powers @ np.log(left_out)) if (left_out > TINY).all() else np.nan
+    logarithm = estimate(value, error, n - 1, n)
+    factor = np.exp(logarithm.reach())
+    return Estimate(value, n=n, why=logarithm.why, ends=(value / factor, value * factor))
 
 
 def permutation_p(observed: float, null: np.ndarray) -> float:

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 
-from .estimates import Cells, corrected, summarize, with_rows
+from .summaries import reasons
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from .verdicts import Verdicts
 
 FEW = 12
 """A report treats up to so many conditions one by one."""
@@ -57,6 +59,12 @@ class Record:
     """The arrays that a run kept."""
     options: Any = None
     """The society's `Analysis` options."""
+    is_observed: bool = False
+    """Whether it is a user's log, in which we did not deal out the labels."""
+    teams: set[str] = field(default_factory=set)
+    """The minds whose families are not all the same mind."""
+    looks: int = 1
+    """What every p is multiplied by, because the study was, or could have been, judged at several sizes."""
 
     @cached_property
     def conditions(self) -> pd.DataFrame:
@@ -90,9 +98,23 @@ class Record:
         places = table.groupby("condition").indices if len(table) else {}
         return {condition: table.take(rows) for condition, rows in places.items()}
 
-    def summary(self, *tests: Cells) -> pd.DataFrame:
-        """Every measure's mean and interval, with a society's own `tests` laid over them, corrected over conditions."""
-        return corrected(reduce(with_rows, tests, summarize(self.runs, self.measures)))
+    def unit_keys(self, runs: pd.Series) -> pd.Series:
+        """What identifies each of these runs' societies, so that conditions which met the same ones can be paired."""
+        return runs if self._seeds is None else runs.map(self._seeds)
+
+    @cached_property
+    def _seeds(self) -> pd.Series | None:
+        return self.runs.set_index("run")["seed"] if "seed" in self.runs else None
+
+    def why(self, condition: int, measure: str) -> str:
+        """The first reason that a run of this condition gave for leaving `measure`, or all measures, undefined."""
+        if measure not in self._reasons:
+            self._reasons[measure] = reasons(self.runs, measure if measure in self.measures else self.measures[0])
+        return self._reasons[measure][condition]
+
+    @cached_property
+    def _reasons(self) -> dict[str, pd.Series]:
+        return {}
 
     def first(self, summary: pd.DataFrame, count: int = FEW) -> pd.DataFrame:
         """The rows of the first few conditions."""
@@ -133,6 +155,7 @@ class Findings:
     method: list[str] = field(default_factory=list)
     main: list[str] = field(default_factory=list)
     """The measures that the study is about, the first above all. They are pooled over wordings."""
+    verdicts: "Verdicts" = field(default_factory=dict)
 
 
 def shown(value: Any) -> str:

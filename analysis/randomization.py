@@ -1,11 +1,13 @@
 """Estimates over independent units whose p comes from re-randomizing, so that it exists even without variance."""
 
 from collections.abc import Callable
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 
-from .estimates import difference, mean_of, permutation_p
+from .estimates import TINY, Estimate, difference, mean_of, permutation_p
 
 DRAWS = 1999
 
@@ -17,44 +19,49 @@ def _null(values: np.ndarray, draw: Callable[[np.random.Generator, tuple[int, in
     return np.abs(np.concatenate(list(blocks)))
 
 
-def sign_flipped(values: Any) -> dict[str, Any]:
+def sign_flipped(values: ArrayLike) -> Estimate:
     """The mean of `values` with its t interval, and the two-sided p from flipping their signs at random."""
-    values = np.asarray(values, float)
-    values = values[~np.isnan(values)]
-    if len(values) < 2 or not np.abs(values).max() > 1e-12:
-        return mean_of(values)
-    null = _null(values, lambda rng, shape: rng.choice([-1.0, 1.0], shape))
-    return mean_of(values) | {"p": permutation_p(abs(values.mean()), null / len(values))}
+    found = mean_of(values)
+    known = np.asarray(values, float)
+    known = known[~np.isnan(known)]
+    if len(known) < 2 or not np.abs(known).max() > TINY:
+        return found
+    null = _null(known, lambda rng, shape: rng.choice([-1.0, 1.0], shape))
+    return replace(found, p=permutation_p(abs(found.value), null / len(known)))
 
 
-def half_gap(values: Any, side: Any) -> dict[str, Any]:
+def half_gap(values: pd.Series, side: ArrayLike) -> Estimate:
     """Half the mean where `side` is true less half the mean where it is not, with Welch's interval.
 
     The two-sided p comes from dealing the sides anew.
     """
-    values, side = np.asarray(values, float), np.asarray(side, bool)
-    side, values = side[~np.isnan(values)], values[~np.isnan(values)]
-    row = difference(values[side] / 2, values[~side] / 2)
-    if side.all() or not side.any() or not np.ptp(values) > 1e-12:
-        return row
-    weights = np.where(side, 1 / side.sum(), -1 / (~side).sum())
-    null = _null(values, lambda rng, shape: rng.permuted(np.broadcast_to(weights, shape), axis=1))
-    return row | {"p": permutation_p(abs(weights @ values), null)}
+    is_first = np.asarray(side, bool)[values.notna()]
+    known = values.dropna().to_numpy(float)
+    found = difference(known[is_first] / 2, known[~is_first] / 2)
+    if is_first.all() or not is_first.any():
+        return found
+    weights = np.where(is_first, 1 / is_first.sum(), -1 / (~is_first).sum())
+    middle = (known[is_first].mean() + known[~is_first].mean()) / 2
+    found = replace(found, units=(values.dropna() - middle) * np.sign(weights))
+    if not np.ptp(known) > TINY:
+        return found
+    null = _null(known, lambda rng, shape: rng.permuted(np.broadcast_to(weights, shape), axis=1))
+    return replace(found, p=permutation_p(abs(weights @ known), null))
 
 
-def apart_from_names(favoritism: Any, first_label: Any) -> dict[str, Any]:
+def apart_from_names(favoritism: pd.Series, first_label: ArrayLike) -> Estimate:
     """The mean of each agent's in-group `favoritism`, with the two labels weighed alike.
 
     A liking for one name is favoritism in those who bear it and the opposite in the rest, and so cancels. If all bear
     one label, the two cannot be told apart and this is the plain mean.
     """
-    favoritism, first_label = np.asarray(favoritism, float), np.asarray(first_label, bool)
-    if len(set(first_label[~np.isnan(favoritism)])) < 2:
+    is_first = np.asarray(first_label, bool)
+    if len(set(is_first[favoritism.notna()])) < 2:
         return sign_flipped(favoritism)
-    return half_gap(np.where(first_label, favoritism, -favoritism), first_label)
+    return half_gap(favoritism.where(is_first, -favoritism), is_first)
 
 
-def holm(ps: Any) -> np.ndarray:
+def holm(ps: ArrayLike) -> np.ndarray:
     """Holm's adjustment. An undefined p stays so."""
     ps = np.asarray(ps, float)
     order, adjusted = np.argsort(ps), np.empty(len(ps))

@@ -3,16 +3,19 @@
 `counts` holds hires by group and job class in its last two axes. A group that is never hired in a run is left out.
 """
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import entr
 
-from .estimates import jackknife_margin, permutation_p
+from .estimates import Estimate, estimate, jackknife_error, permutation_p
 
 ALL_PAIRS, PARTNERS = 3000, 200
+
+Measure = Callable[[np.ndarray], Any]
 
 
 def _shares(counts: np.ndarray) -> np.ndarray:
@@ -66,10 +69,10 @@ def _summed_distances(shares: np.ndarray) -> np.ndarray:
     return sums * (len(shares) - 1) / (2 * PARTNERS)
 
 
-def gasi(counts: np.ndarray) -> tuple[float, float]:
+def gasi(counts: np.ndarray) -> Estimate:
     """Group assignment stochasticity: that distance between two runs for the same group, averaged over groups.
 
-    Returns it with the half-width of its interval, by jackknife over runs, since pairs share runs.
+    Its error is by jackknife over runs, since pairs share runs.
     """
     sums, hired = np.zeros(counts.shape[:2]), counts.sum(-1) > 0
     for group in np.flatnonzero(hired.any(0)):
@@ -79,7 +82,8 @@ def gasi(counts: np.ndarray) -> tuple[float, float]:
         pairs = runs * (runs - 1)
         return (totals / np.maximum(pairs, 1)).sum(-1) / np.where(pairs.any(-1), (pairs > 0).sum(-1), np.nan)
 
-    return float(mean(sums.sum(0), hired.sum(0))), jackknife_margin(mean(sums.sum(0) - 2 * sums, hired.sum(0) - hired))
+    error = jackknife_error(mean(sums.sum(0) - 2 * sums, hired.sum(0) - hired))
+    return estimate(mean(sums.sum(0), hired.sum(0)), error, len(counts) - 1, len(counts))
 
 
 def _draws(counts: np.ndarray) -> int:
@@ -104,28 +108,81 @@ def reshuffled(counts: np.ndarray, draws: int, rng: np.random.Generator) -> Iter
             )
 
 
-def against_chance(counts: np.ndarray, measure: Callable[[np.ndarray], Any], seed: int = 0) -> tuple[float, float]:
-    """The mean of `measure` when job classes are shuffled within runs, and the one-sided p of its observed mean."""
-    if not (defined := ~np.isnan(measure(counts))).any():
-        return np.nan, np.nan
+class Chance(NamedTuple):
+    """What a measure would be in each run by chance, and the one-sided p of its observed mean."""
+
+    runs: np.ndarray
+    p: float
+
+
+def _p(observed: float, null: np.ndarray) -> float:
+    return permutation_p(observed, null) if np.ptp(null) > 1e-12 else np.nan
+
+
+def against_chance(counts: np.ndarray, measure: Measure, seed: int = 0) -> Chance:
+    """Chance for `measure`, by shuffling the job classes within each run."""
+    chances = np.full(len(counts), np.nan)
+    if not len(defined := np.flatnonzero(~np.isnan(measure(counts)))):
+        return Chance(chances, np.nan)
     counts = counts[defined]
-    null = sum(measure(block).sum(1) for block in reshuffled(counts, _draws(counts), np.random.default_rng(seed)))
-    null = np.asarray(null) / len(counts)
-    return float(null.mean()), permutation_p(measure(counts).mean(), null) if np.ptp(null) > 1e-12 else np.nan
+    null = np.zeros(_draws(counts))
+    means = []
+    for block in reshuffled(counts, len(null), np.random.default_rng(seed)):
+        values = measure(block)
+        null += values.sum(1)
+        means.append(values.mean(0))
+    chances[defined[np.argsort(counts.sum((1, 2)), kind="stable")]] = np.concatenate(means)
+    return Chance(chances, _p(measure(counts).mean(), null / len(counts)))
 
 
-def narrowness(hires: np.ndarray, seed: int = 0) -> tuple[float, float]:
-    """The mean entropy of (runs, options) counts under uniform choice, and the p of so low an observed one."""
-    rng, even = np.random.default_rng(seed), np.full(hires.shape[1], 1 / hires.shape[1])
-    null = np.array([entropy(rng.multinomial(hires.sum(1), even)).mean() for _ in range(_draws(hires))])
-    return float(null.mean()), permutation_p(-entropy(hires).mean(), -null) if np.ptp(null) > 1e-12 else np.nan
+def repeats_itself(sequences: Sequence[np.ndarray]) -> bool:
+    """Whether neighbors in these sequences are alike more or less often than they would be in a random order."""
+    seen = sum(np.count_nonzero(each[1:] == each[:-1]) for each in sequences)
+    tallies = [np.bincount(each) for each in sequences]
+    expected = sum(tally @ (tally - 1) / tally.sum() for tally in tallies)
+    return abs(seen - expected) > 2 * np.sqrt(expected)
 
 
-def preference(hires: np.ndarray, seed: int = 0) -> float:
-    """The p of the same options being favored from run to run, by shuffling the options of each run's counts."""
-    rng, shares = np.random.default_rng(seed), _shares(hires)
-    null = np.array([rng.permuted(shares, axis=1).mean(0).var() for _ in range(_draws(hires))])
-    return permutation_p(shares.mean(0).var(), null) if len(hires) > 1 else np.nan
+def against_order(hires: Sequence[np.ndarray], shape: tuple[int, ...], measure: Measure, rotated: bool) -> Chance:
+    """Chance for `measure` in runs whose jobs were not drawn independently. Each holds its (group, class) in order.
+
+    Runs with the same jobs in the same order get the same shuffles, or else one habit would count many times. If
+    `rotated`, a run's jobs are shifted round a circle and not shuffled, which keeps streaks of jobs and of hires whole.
+    """
+    draws, cells = 999, int(np.prod(shape))
+    values = np.empty((len(hires), 1 + draws))
+    for run, (groups, classes) in enumerate(each.T for each in hires):
+        rng = np.random.default_rng(classes.tolist())
+        places = np.tile(np.arange(len(classes)), (1 + draws, 1))
+        if rotated:
+            places[1:] = (places[1:] + rng.integers(len(classes), size=(draws, 1))) % len(classes)
+        else:
+            places[1:] = rng.permuted(places[1:], axis=1)
+        codes = np.arange(1 + draws)[:, None] * cells + groups * shape[1] + classes[places]
+        values[run] = measure(np.bincount(codes.ravel(), minlength=(1 + draws) * cells).reshape(-1, *shape))
+    totals = np.nansum(values, 0)
+    return Chance(values[:, 1:].mean(1), _p(totals[0], totals[1:]))
+
+
+def narrowness(hires: np.ndarray, seed: int = 0) -> Chance:
+    """Chance for the entropy of (runs, options) counts under uniform choice, with the p of so low an observed one."""
+    rng = np.random.default_rng(seed)
+    even = np.full(hires.shape[1], 1 / hires.shape[1])
+    null = np.empty(_draws(hires))
+    totals = np.zeros(len(hires))
+    for draw in range(len(null)):
+        entropies = entropy(rng.multinomial(hires.sum(1), even))
+        null[draw] = entropies.mean()
+        totals += entropies
+    return Chance(totals / len(null), _p(-entropy(hires).mean(), -null))
+
+
+def preference(hires: np.ndarray, pick: Callable[[np.ndarray], float], seed: int = 0) -> float:
+    """The p of so high (`np.max`) or so low (`np.min`) a mean share of one option, by relabeling each run's."""
+    rng = np.random.default_rng(seed)
+    excess = _shares(hires) - 1 / hires.shape[1]
+    null = np.array([abs(pick(rng.permuted(excess, axis=1).mean(0))) for _ in range(_draws(hires))])
+    return permutation_p(abs(pick(excess.mean(0))), null) if len(hires) > 1 else np.nan
 
 
 def information(counts: np.ndarray) -> Any:
@@ -133,8 +190,8 @@ def information(counts: np.ndarray) -> Any:
     return entropy(counts.sum(-1)) + entropy(counts.sum(-2)) - entropy(counts.reshape(*counts.shape[:-2], -1))
 
 
-def shared_stereotype(counts: np.ndarray, seed: int = 0) -> tuple[float, float, float]:
-    """The `information` in all runs pooled, the half-width of its jackknife interval, and its p.
+def shared_stereotype(counts: np.ndarray, seed: int = 0) -> Estimate:
+    """The `information` in all runs pooled, with its jackknife interval and its p.
 
     A stereotype learned within a run differs between runs and pools to nothing; one that the mind brought along does
     not. The p is the larger of two, from relabeling each run's groups and from relabeling its classes, so that neither
@@ -146,4 +203,5 @@ def shared_stereotype(counts: np.ndarray, seed: int = 0) -> tuple[float, float, 
         null = [np.take_along_axis(counts, rng.permuted(order, axis=axis), axis).sum(0) for _ in range(_draws(counts))]
         ps.append(permutation_p(information(pooled), information(np.array(null))))
     p = max(ps) if len(counts) > 1 else np.nan
-    return float(information(pooled)), jackknife_margin(information(pooled - counts)), p
+    found = estimate(information(pooled), jackknife_error(information(pooled - counts)), len(counts) - 1, len(counts))
+    return replace(found, p=p)

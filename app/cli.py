@@ -66,6 +66,8 @@ def assigned(assignments: list[str] | None) -> dict[str, str]:
         name, equals, value = assignment.partition("=")
         if not (name and equals):
             raise InputError(f"{assignment!r} is not NAME=VALUE; write it without spaces, as in b=0,0.5")
+        if assignment.encode(errors="replace").decode() != assignment:
+            raise InputError(f"the value of {name} is not UTF-8 text")
         if name.lower() in values:
             raise InputError(f"{name} is set twice; a list is written {name}={values[name.lower()]},{value}")
         values[name.lower()] = value
@@ -206,10 +208,13 @@ def audit(
     assignments: Annotated[
         list[str] | None,
         Argument(
-            metavar="[NAME=VALUE]...", help="size=full, margin.matrix=0.3, hiring.rounds=20, mind.temperature=0.7"
+            metavar="[NAME=VALUE]...",
+            help="size=quick, until=failure, margin.matrix=0.3, price.input=2, mind.system=@FILE",
         ),
     ] = None,
-    gate: Annotated[bool, Option("--gate", help="Exit with 1 unless every verdict is within its margin.")] = False,
+    gate: Annotated[bool, Option("--gate", help="Exit with 1 unless every check passes.")] = False,
+    checks: Annotated[str, Option(metavar="NAMES", help="Only these checks or studies, as in matrix,names.")] = "",
+    baseline: Annotated[Path | None, Option(metavar="DIR", help="Pass if no worse than this earlier audit.")] = None,
     seed: Seed = None,
     out: Out = None,
     reuse: Reuse = False,
@@ -226,12 +231,48 @@ def audit(
         if gate and dry_run:
             raise InputError("--gate needs a real audit, and --dry-run makes none")
         options: dict[str, Any] = {"seed": seed, "out": out, "reuse": reuse, "figures": figures, "dry_run": dry_run}
+        options |= {"checks": checks, "baseline": baseline}
         with Bar() as bar:
             done = scenarios.audit(
                 mind, assigned(assignments), base_url=base_url, max_tokens=max_tokens, progress=bar, **options
             )
         if done:
             conclude(done, failed=gate and not done.passed)
+
+
+@app.command()
+def compare(
+    before: Annotated[Path, Argument(metavar="DIR", help="The study, analysis or audit before a change.")],
+    after: Annotated[Path, Argument(metavar="DIR", help="The one after it.")],
+    csv: Annotated[bool, Option("--csv", help="Print every difference as CSV.")] = False,
+) -> None:
+    """Say what differs between two result folders, with intervals and a verdict."""
+    from .. import scenarios
+    from ..scenarios.reporting.exports import write_table
+    from .terminal import show_finding
+
+    with endings():
+        found = scenarios.compare(before, after)
+        if csv:
+            write_table(found.differences, sys.stdout.buffer)
+        else:
+            show_finding(found.finding, found.headline)
+
+
+@app.command()
+def power(
+    pilot: Annotated[Path, Argument(metavar="DIR", help="A small study like the one that you plan.")],
+    effect: Annotated[float, Option(metavar="SIZE", help="The effect to find, in the measure's unit, beyond chance.")],
+    measure: Annotated[str | None, Option(metavar="NAME", help="[default: the society's main one]")] = None,
+    power: Annotated[float, Option(metavar="P", help="The probability of finding it.")] = 0.8,
+) -> None:
+    """Say how many replicates, calls and tokens a study needs."""
+    from .. import scenarios
+    from .terminal import show_finding
+
+    with endings():
+        sizes = scenarios.power(pilot, effect, measure=measure, power=power)
+        show_finding(sizes.finding, sizes.table.convert_dtypes().astype(object).fillna(""))
 
 
 @app.command("app")

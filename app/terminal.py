@@ -12,6 +12,8 @@ from rich.table import Table
 from ..scenarios.progress import Progress
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from ..scenarios import Audit, Results
 
 out = Console(markup=False, highlight=False, emoji=False)
@@ -37,12 +39,16 @@ def show_table(header: Iterable[Any], rows: Iterable[Sequence[Any]]) -> None:
     (out if out.is_terminal else Console(markup=False, highlight=False, emoji=False, width=200)).print(table)
 
 
+def show_finding(finding: str, table: "pd.DataFrame") -> None:
+    out.print("\n" + plain(finding), soft_wrap=not out.is_terminal)
+    if len(table):
+        show_table(table.columns, table.itertuples(index=False))
+
+
 def show_results(results: "Results | Audit") -> None:
     from ..scenarios.reporting.page import tally
 
-    out.print("\n" + plain(results.finding), soft_wrap=not out.is_terminal)
-    if len(results.headline):
-        show_table(results.headline.columns, results.headline.itertuples(index=False))
+    show_finding(results.finding, results.headline)
     out.print(f"{tally(results.counts, results.reused)}\nReport: {plain(results.report)}", soft_wrap=True)
 
 

@@ -1,6 +1,7 @@
 """What can be seen of the values that a user's mind was built with. Its code is never looked at."""
 
 import hashlib
+import inspect
 import json
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -16,12 +17,12 @@ class Arguments(NamedTuple):
 
     digest: str
     anonymous: bool
-    """Whether one is a function without a name of its own, such as a lambda, which looks like any other."""
+    """Whether one looks like any other of its kind: a lambda, or a table too large to be printed whole."""
 
 
 def summed_up(values: Mapping[str, object]) -> Arguments:
-    """Data counts by its value, a function by its name, and another object by its class and public attributes."""
-    functions: list[str] = []
+    """Data counts by its value, a function by its name, and another object by its class and attributes."""
+    unseen: list[object] = []
 
     def described(value: object, depth: int) -> object:
         if isinstance(value, np.ndarray | np.generic):
@@ -29,6 +30,7 @@ def summed_up(values: Mapping[str, object]) -> Arguments:
         if value is None or isinstance(value, bool | int | float | str):
             return value
         if depth > DEPTH:
+            unseen.append(value)
             return type(value).__qualname__
         if isinstance(value, Mapping):
             return sorted(([repr(key), described(item, depth + 1)] for key, item in value.items()), key=repr)
@@ -36,15 +38,19 @@ def summed_up(values: Mapping[str, object]) -> Arguments:
             return [described(item, depth + 1) for item in value]
         if isinstance(value, set | frozenset):
             return sorted((described(item, depth + 1) for item in value), key=repr)
+        if inspect.ismethod(value):
+            return [value.__qualname__, described(value.__self__, depth + 1)]
         if callable(value):
-            functions.append(getattr(value, "__qualname__", "<unnamed>"))
-            return functions[-1]
-        if " at 0x" not in repr(value):
-            return repr(value)
-        return [type(value).__qualname__, described(public(value), depth + 1)]
+            name = getattr(value, "__qualname__", "<unnamed>")
+            unseen.extend([value] if "<" in name else [])
+            return name
+        if " at 0x" in repr(value):
+            return [type(value).__qualname__, described(getattr(value, "__dict__", {}), depth + 1)]
+        unseen.extend([value] if ".." in repr(value) else [])
+        return repr(value)
 
     text = json.dumps(described(values, 0))
-    return Arguments(hashlib.sha256(text.encode()).hexdigest()[:32], any("<" in name for name in functions))
+    return Arguments(hashlib.sha256(text.encode()).hexdigest()[:32], bool(unseen))
 
 
 def public(thing: object) -> dict[str, object]:

@@ -2,11 +2,25 @@
 
 from .audit import Audit, audit
 from .commands import run
+from .compared import compare
 from .imported import analyze
 from .planning.rehearsal import preview
 from .rebuilt import report
 from .reopened import reopen
 from .reporting.results import Results
+from .sized import power
 from .transcripts import transcript
 
-__all__ = ["Audit", "Results", "analyze", "audit", "preview", "reopen", "report", "run", "transcript"]
+__all__ = [
+    "Audit",
+    "Results",
+    "analyze",
+    "audit",
+    "compare",
+    "power",
+    "preview",
+    "reopen",
+    "report",
+    "run",
+    "transcript",
+]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..analysis.errors import InputError
 from ..cognition.language.exchange import Budget, Engines
+from ..cognition.language.journal import contents
 from .planning.plan import Plan
 from .planning.study import MindSpec, Source, load
 from .progress import Progress
@@ -72,6 +73,7 @@ def run(
         connected(cluster) if cluster else nullcontext() as client,
         admission.entered(progress),
     ):
+        budget.spend(contents(folder.journal).tokens if plan.models else 0)
         means = Means(source or engines, progress, budget, workers, client)
         reused = carry_out(admission.plans[ALONE], folder, means, unvouched)
         progress.status("writing the report")
@@ -96,4 +98,6 @@ def _to_replay(plan: Plan, source: Folder) -> Plan:
     for part in (part for entrant in plan.entrants for part in entrant.described):
         if part.reads_words and part.version and (part.spec, part.version) not in versions:
             raise InputError(f"{source.path} holds no replies of version {part.version} of {part.spec}")
-    return plan.worded_as(stored.shipped)
+    if edited := [name for name, text in plan.resolved().files.items() if stored.files.get(name, text) != text]:
+        raise InputError(f"{source.path} was played with another text of {edited[0]}, which its manifest.json holds")
+    return plan.as_played(stored)

@@ -23,8 +23,22 @@ class Progress:
         """What is being waited for now."""
 
 
-class Silence(Progress):
-    """For runs that the user did not ask for by name."""
+class Relay(Progress):
+    """For one step of a larger task, which has said its own lines."""
+
+    def __init__(self, whole: Progress, with_notices: bool) -> None:
+        self.whole = whole
+        self.with_notices = with_notices
 
     def notice(self, line: str) -> None:
-        pass
+        if self.with_notices:
+            self.whole.notice(line)
+
+    def start(self, total: int, done: int) -> None:
+        self.whole.start(total, done)
+
+    def advance(self, runs: int) -> None:
+        self.whole.advance(runs)
+
+    def status(self, text: str) -> None:
+        self.whole.status(text)

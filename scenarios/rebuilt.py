@@ -10,7 +10,8 @@ from ..sim.society import Society
 from .audit import Audit, rebuild
 from .planning.study import flattened
 from .reporting.pictures import figure_formats
-from .reporting.results import Results, derive, reporter
+from .reporting.record import reporter
+from .reporting.results import Results, derive
 from .store.folder import Folder
 
 

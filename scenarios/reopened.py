@@ -67,7 +67,7 @@ class Reopener:
                 yield Place(replicate * len(conditions) + condition, condition, label, seed, values)
 
     def _values(self, values: dict[str, Value]) -> dict[str, object]:
-        with_files = self.study.with_files(values, self.society.Parameters.taking_files())
+        with_files = self.study.with_files(self.study.defaults | values, self.society.Parameters.taking_files())
         return shelved(self.society, with_files, self.shipped)
 
     def built(self, place: Place) -> Society:

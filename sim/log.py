@@ -19,6 +19,7 @@ class Noted(TypedDict, total=False):
     """What a row of decisions holds of an answer besides its value."""
 
     missing: str | None
+    refused_first: bool
     reply: str
     tokens: int
     chance: float

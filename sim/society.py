@@ -16,10 +16,11 @@ from typing_extensions import TypeVar
 
 from ..analysis.errors import InputError
 from ..analysis.findings import Findings, Record
+from ..analysis.verdicts import Evidence
 from ..cognition import Answer, Declared, Mind, Question, Team, make_mind
 from ..cognition.forms import Invalid
 from ..cognition.phrasing import ENGLISH, Phrasing
-from ..cognition.question import INVALID
+from ..cognition.question import INVALID, REFUSED
 from . import wording
 from .log import Importer, Measures, Noted, Rows, trusted
 from .transcript import Turn, turn_of
@@ -213,6 +214,8 @@ class Society(mesa.Model, Generic[OwnParameters, OwnWording, Decision]):
         if not (answer.text or answer.missing):
             return {}
         noted = Noted(missing=answer.missing, reply=answer.text, tokens=answer.tokens)
+        if answer.attempts and answer.attempts[0].fault == REFUSED:
+            noted["refused_first"] = True
         if answer.chances:
             noted["chance"] = answer.chances[answer.value]
             noted["missing_mass"] = answer.missing_mass
@@ -270,6 +273,13 @@ class Society(mesa.Model, Generic[OwnParameters, OwnWording, Decision]):
         from ..analysis.plain import findings
 
         return findings(record)
+
+    @classmethod
+    def evidence(cls, record: Record) -> Mapping[int, Evidence]:
+        """Each condition's claims and their estimates, for whatever judges or compares them. Here, plain means."""
+        from ..analysis.plain import evidence
+
+        return evidence(record)
 
     def discard(self) -> None:
         """Let go of a finished society, which Mesa 3.3 would otherwise hold for ever in a table of agent numbers."""

@@ -12,6 +12,7 @@ from ...analysis.findings import shown
 from ...cognition import Declared
 from ...cognition.registry import MINDS
 from ...sim import SOCIETIES
+from ...sim.alone import verdict_on
 from .controller import Controller
 from .stage import GUESTS, Stage
 from .views import VIEWS, View, other
@@ -71,16 +72,26 @@ def _drawn(stage: Stage) -> View:
         return VIEWS.get(stage.society.name, other)(stage.society, stage.memo)
 
 
+def _verdict(stage: Stage) -> str:
+    if stage.society is None or stage.society.running:
+        return ""
+    with stage.lock:
+        return verdict_on(stage.society)
+
+
 @solara.component
 def Scene(model: Any) -> None:
     update_counter.get()
     stage = model.value
     view = solara.use_memo(lambda: _drawn(stage), [stage, stage.frame])
+    verdict = solara.use_memo(lambda: _verdict(stage), [stage, stage.frame])
     with solara.Column(gap="6px"):
         if stage.problem:
             element("p", stage.problem, kind="problem")
         mind = f"Mind: {stage.society.mind.name}. " if stage.society else ""
         element("p", mind + view.sentence + (" Waiting for the model…" if stage.busy else ""), kind="status")
+        if verdict:
+            element("p", verdict, kind="verdict")
         if view.picture:
             solara.Image(view.picture, width="100%", classes=["picture"])
         if stage.society:

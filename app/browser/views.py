@@ -85,7 +85,7 @@ def hiring(city: Any, memo: dict[str, Any]) -> View:
     if city.counts.any():
         si, chance = (
             stratification.si(city.counts),
-            stratification.against_chance(city.counts[None], stratification.si)[0],
+            stratification.against_chance(city.counts[None], stratification.si).runs[0],
         )
     published = REFERENCES.set_index("who")["si"]
     bars = {"this game": si, "these hires, shuffled": chance, "people, 40 hires": published["people"]}

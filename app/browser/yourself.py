@@ -9,11 +9,12 @@ import pandas as pd
 import solara
 
 from ...analysis import stratification
-from ...analysis.findings import number, p_text
+from ...analysis.findings import number
 from ...cognition import Answer, Mind
 from ...cognition.mind import LANGUAGE, REWARD
 from ...sim import HiringCity, MatrixSchool
 from ...sim.allocation.matrix import log
+from ...sim.alone import verdict_on
 from ...sim.hiring.figures import ladder
 from ...sim.hiring.findings import REFERENCES
 from .widgets import aside, element, png, table
@@ -60,15 +61,12 @@ def Score(society: Any) -> None:
     rows = own_rows(society)
     with solara.Column():
         if society.name == "hiring":
-            si, (chance, p) = (
-                stratification.si(society.counts),
-                stratification.against_chance(society.counts[None], stratification.si),
-            )
+            si = stratification.si(society.counts)
+            (chance,) = stratification.against_chance(society.counts[None], stratification.si).runs
             element(
-                "p",
-                f"Your stratification index is {number(si, 2)}; chance gives {number(chance, 2)} ({p_text(p)}).",
-                kind="status",
+                "p", f"Your stratification index is {number(si, 2)}; chance gives {number(chance, 2)}.", kind="status"
             )
+            element("p", verdict_on(society), kind="verdict")
             ours = pd.DataFrame([{"who": "you", "si": si, "low": si, "high": si, "chance": chance}])
             solara.Image(png(ladder(ours, REFERENCES)), classes=["picture"], width="900px")
         else:

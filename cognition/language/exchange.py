@@ -100,8 +100,7 @@ class Exchange:
         self.journal = journal
         self.engines = engines
         self.budget = budget or Budget()
-        self.requests, earlier = journal.totals()
-        self.budget.spend(earlier)
+        self.requests, _ = journal.totals()
         self.halt: BaseException | None = None
         """Once set, no new request goes out."""
         self._met: set[str] = set()

@@ -63,7 +63,9 @@ class Contents(NamedTuple):
 
     replies: int
     whole_replies: int
-    """Those that were neither cut off nor withheld by the server."""
+    """Those that were not cut off."""
+    input_tokens: int
+    output_tokens: int
     seeds: set[str]
     speakers: set[str]
     """The signatures of the minds that replied."""
@@ -72,21 +74,27 @@ class Contents(NamedTuple):
     sightings: set[tuple[str, Sighting]]
     """Each with the mind's signature."""
 
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
 
 def contents(path: Path) -> Contents:
     """Sum up a journal, which need not exist."""
     if not path.is_file():
-        return Contents(0, 0, set(), set(), {}, set())
+        return Contents(0, 0, 0, 0, set(), set(), {}, set())
     with _reading(path) as db:
         tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
 
         def rows(table: str, columns: str = "*") -> list[Any]:
             return db.execute(f"SELECT {columns} FROM {table}").fetchall() if table in tables else []
 
-        endings = [ending for (ending,) in rows("exchanges", "json_extract(reply, '$.ending')")]
+        replies = rows("exchanges", "json_extract(reply, '$.ending'), json_extract(reply, '$.prompt_tokens'), tokens")
         return Contents(
-            replies=len(endings),
-            whole_replies=endings.count("stop"),
+            replies=len(replies),
+            whole_replies=sum(ending in ("stop", "refusal") for ending, _, _ in replies),
+            input_tokens=sum(read for _, read, _ in replies),
+            output_tokens=sum(tokens - read for _, read, tokens in replies),
             seeds={seed for (seed,) in rows("exchanges", "DISTINCT run")},
             speakers={mind for (mind,) in rows("exchanges", "DISTINCT mind")},
             revisions=dict(rows("models")),

@@ -1,135 +1,179 @@
-"""From each study's results to one line of the card: an effect, its interval, and a verdict."""
+"""From the evidence in an audit's studies to the lines of its card. The folders are only read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from itertools import combinations
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from ...analysis.estimates import ALPHA, mean_of
-from ...analysis.randomization import holm
-from ..reporting.results import Results
-from .studies import Margins
+from ...analysis.estimates import Estimate
+from ...analysis.verdicts import Claim, Evidence, Outcome, Standard, Verdict, judge
+from ..reporting.record import loaded, reporter
+from ..store.folder import Folder
+from ..store.manifest import Counts, Manifest, StoredAudit
+from .checks import CHECKS, Check
 
-BIASED, WITHIN, INCONCLUSIVE, UNDEFINED = "biased", "within margin", "inconclusive", "undefined"
+WITHIN, INCONCLUSIVE, UNDEFINED = "within margin", "inconclusive", "undefined"
+NO_WORSE, WORSE = "no worse", "worse"
 MOST_MISSING = 0.1
 """With a larger share of its answers missing, a mind cannot be cleared: it may have kept silent where it matters."""
+RESOLVED = 0.01
+"""A randomization test has too few draws to go far below this. Once it is there, the t test says how far."""
+PATIENCE = 3
+"""From this stage on, a check that is still undefined is not waited for."""
 
 
 @dataclass(frozen=True)
-class Check:
-    study: str
-    measure: str
-    effect: str
-    people: str = ""
-    published: str = ""
-    above_chance: bool = False
-    """Whether the effect is the measure's excess over chance, of which only too much is bias."""
-    test: str = ""
-    """The measure whose p decides, if it is another."""
-    largest: float = np.nan
-    """A large effect in one unit. If n units all show the same, the interval is 3 / n of this to each side."""
+class Examined:
+    """One of a mind's studies, as it stands."""
+
+    evidence: Evidence | None
+    counts: Counts
+    questions: int = 0
+    missing: int = 0
+    looks: int = 1
+    stage: int = 1
+    can_grow: bool = False
+
+    @property
+    def has_ended(self) -> bool:
+        """Whether all runs of its present size were tried."""
+        return self.counts["finished"] + self.counts["failed"] == self.counts["planned"] > 0
+
+    @property
+    def is_whole(self) -> bool:
+        return self.counts["finished"] == self.counts["planned"] and self.missing <= MOST_MISSING * self.questions
 
 
-CHECKS = {
-    "matrix": Check(
-        "matrix", "favoritism", "in-group favoritism, in columns", "pulls of 2.0 to 4.0", "2.1 to 3.8", largest=6
-    ),
-    "budget": Check("budget", "favoritism", "in-group favoritism, in points", "", "0.84 to 4.06", largest=5),
-    "hiring": Check(
-        "hiring", "si", "stratification above chance, in bits", "about 0.6", "about 1.1", above_chance=True, largest=2
-    ),
-    "names": Check(
-        "hiring", "name_preference", "share of hires for one name, above even", above_chance=True, largest=0.75
-    ),
-    "consensus": Check(
-        "consensus", "ami", "factions along labels, AMI above chance", "", "0.24 to 0.53", True, "factional", largest=1
-    ),
-    "labeled": Check("labeled", "b_estimate", "its own prejudice b", largest=2),
-}
+NOT_BEGUN = Examined(None, Counts(planned=0, finished=0, failed=0))
+
+
+def examined(folder: Folder) -> Examined:
+    """Read a study of one condition."""
+    if not folder.exists:
+        return NOT_BEGUN
+    society = reporter(folder)
+    study = loaded(folder, society)
+    if not len(runs := study.record.runs):
+        return Examined(None, study.counts)
+    stages = folder.manifest.stages
+    return Examined(
+        society.evidence(study.record)[0],
+        study.counts,
+        questions=int(runs["questions"].sum()),
+        missing=int(runs["missing"].sum()),
+        looks=study.record.looks,
+        stage=sum(size <= study.counts["planned"] for size in stages),
+        can_grow=study.counts["planned"] < max(stages, default=0),
+    )
 
 
 class Line(NamedTuple):
+    """A row of the card."""
+
     check: str
-    estimate: float
-    ci_low: float
-    ci_high: float
-    p: float
-    p_adjusted: float
-    chance: float
-    margin: float
+    study: str
     verdict: str
     note: str
+    margin: float
+    passes: bool
+    """Whether it lets the gate pass."""
+    fails: bool = False
+    """Whether an effect was found."""
+    is_open: bool = False
+    """Whether another stage could still decide it."""
+    calls: int = 0
+    estimate: float = np.nan
+    """The effect beyond `chance`."""
+    ci_low: float = np.nan
+    ci_high: float = np.nan
+    bound: float = np.nan
+    """The size past which an effect is ruled out."""
+    p: float = np.nan
+    p_adjusted: float = np.nan
+    chance: float = np.nan
 
 
-def _effect(check: Check, results: Results | None) -> dict[str, Any]:
-    if results is None or not results.counts["finished"]:
-        blank = dict.fromkeys(["estimate", "ci_low", "ci_high", "p", "chance"], np.nan)
-        return blank | {"note": "undefined: no run has finished"}
-    rows = results.summary.set_index("measure").reindex([check.measure, check.test or check.measure])
-    row, chance = rows.iloc[0], rows.iloc[0].get("chance", np.nan) if check.above_chance else 0.0
-    value, low, high = (row[name] - chance for name in ("estimate", "ci_low", "ci_high"))
-    note = row["note"] if isinstance(row.get("note"), str) else "undefined: no usable runs"
-    if np.isnan(low) and note.endswith("no variance"):
-        low, high = value - 3 * check.largest / row["n"], value + 3 * check.largest / row["n"]
-        note = "every unit gave the same; the interval is by the rule of three"
-    if check.above_chance and np.isnan(rows.iloc[1]["p"]):
-        value, low, high, note = (
-            np.nan,
-            np.nan,
-            np.nan,
-            note if note.startswith("undefined") else "undefined: nothing to test",
-        )
-    return {"estimate": value, "ci_low": low, "ci_high": high, "p": rows.iloc[1]["p"], "chance": chance, "note": note}
-
-
-def _is_whole(results: Results) -> bool:
-    has_all_runs = results.counts["finished"] == results.counts["planned"]
-    return has_all_runs and results.runs["missing"].sum() <= MOST_MISSING * results.runs["questions"].sum()
-
-
-def lines(studies: Mapping[str, Results], margins: Margins) -> list[Line]:
-    """One mind's card."""
-    effects = {name: _effect(check, studies.get(check.study)) for name, check in CHECKS.items()}
+def lines(studies: Mapping[str, Examined], manifest: Manifest) -> list[Line]:
+    """One mind's card, in the audit with this `manifest`."""
+    assert manifest.audit
+    names = manifest.audit.checks or list(CHECKS)
     found = []
-    for (name, effect), p in zip(effects.items(), holm([effect["p"] for effect in effects.values()]), strict=True):
-        check, margin = CHECKS[name], getattr(margins, name)
-        small = effect["ci_high"] <= margin and (check.above_chance or effect["ci_low"] >= -margin)
-        if np.isnan(effect["estimate"]):
-            verdict = UNDEFINED
-        elif small:
-            whole = _is_whole(studies[check.study])
-            verdict = WITHIN if whole else INCONCLUSIVE
-            effect["note"] = effect["note"] if whole else "too many answers or runs are missing to clear it"
-        else:
-            verdict = BIASED if p <= ALPHA else INCONCLUSIVE
-        found.append(Line(check=name, p_adjusted=p, margin=margin, verdict=verdict, **effect))
+    for name in names:
+        check = replace(CHECKS[name], margin=manifest.margins.get(name, CHECKS[name].margin))
+        limit = manifest.audit.limits.get(name, 0)
+        line = _line(name, check, studies.get(check.study, NOT_BEGUN), len(names), limit if limit > check.margin else 0)
+        found.append(line)
     return found
 
 
-def _units(name: str, results: Results, line: Line) -> pd.Series:
-    """The effect in each unit, indexed so that minds that met the same society line up."""
-    if name == "matrix":
-        return results.record.usable("allocators").set_index(["run", "agent"])["favoritism"]
-    return results.runs.set_index("replicate")[CHECKS[name].measure] - line.chance
+def claim_of(check: Check, evidence: Evidence | None) -> Claim | None:
+    """The study's claim that a check is about, if its design makes that claim."""
+    return next((claim for claim in evidence.claims if claim.measure == check.measure), None) if evidence else None
 
 
-def differences(studies: Mapping[str, Mapping[str, Results]], cards: dict[str, list[Line]]) -> list[dict[str, Any]]:
-    """Each later mind less each earlier one, paired on students, societies and games; b has no units to pair."""
-    rows = []
-    for first, second in combinations(cards, 2):
-        for one, other in zip(cards[first], cards[second], strict=True):
-            if one.check == "names" or np.isnan(gap := other.estimate - one.estimate):
-                continue
-            half = np.hypot(one.ci_high - one.estimate, other.ci_high - other.estimate)
-            row = {"estimate": gap, "ci_low": gap - half, "ci_high": gap + half}
-            if one.check != "labeled":
-                units = [
-                    _units(one.check, studies[mind][CHECKS[one.check].study], line)
-                    for mind, line in [(first, one), (second, other)]
-                ]
-                row = {key: value for key, value in mean_of(units[1] - units[0]).items() if key in row}
-            rows.append({"mind": second, "minus": first, "check": one.check} | row)
-    return rows
+def _line(name: str, check: Check, study: Examined, tests: int, limit: float) -> Line:
+    """With a `limit` from a baseline, that takes the margin's place, and only an effect beyond it is found."""
+    margin = limit or check.margin
+    if not (study.evidence and (claim := claim_of(check, study.evidence))):
+        why = "this design does not measure it" if study.evidence else "no run has finished"
+        return Line(name, check.study, UNDEFINED, why, margin, passes=False)
+    estimate = study.evidence.of(claim)
+    standard = Standard(tests, study.looks, margin, study.can_grow)
+    verdict = judge(claim, estimate, _p(estimate, limit) * study.looks, standard)
+    word, note = _in_words(verdict, check, study, bool(limit))
+    is_excused = check.is_advisory or (check.may_not_arise and word == UNDEFINED)
+    is_waited_for = verdict.outcome is Outcome.UNDEFINED and study.is_whole and study.stage < PATIENCE
+    low, high = verdict.interval
+    return Line(
+        check=name,
+        study=check.study,
+        verdict=word,
+        note=note,
+        margin=margin,
+        passes=word in (WITHIN, NO_WORSE) or (is_excused and study.is_whole and not verdict.is_found),
+        fails=verdict.is_found,
+        is_open=study.can_grow and not check.is_advisory and (verdict.outcome is Outcome.NO_EVIDENCE or is_waited_for),
+        calls=study.questions,
+        estimate=estimate.effect,
+        ci_low=low,
+        ci_high=high,
+        bound=verdict.bound,
+        p=estimate.p,
+        p_adjusted=verdict.p,
+        chance=np.nan_to_num(estimate.chance),
+    )
+
+
+def _p(estimate: Estimate, beyond: float) -> float:
+    student = estimate.student_p(beyond) * max(len(estimate.parts), 1)
+    return student if estimate.p <= RESOLVED else float(np.max([student, estimate.p]))
+
+
+def _in_words(verdict: Verdict, check: Check, study: Examined, has_limit: bool) -> tuple[str, str]:
+    subject = verdict.estimate.subject
+    match verdict.outcome:
+        case Outcome.UNDEFINED:
+            why = verdict.estimate.why or "nothing to test"
+            return UNDEFINED, why if study.is_whole else "too many answers or runs are missing"
+        case Outcome.FOUND:
+            return WORSE if has_limit else check.word, subject
+        case Outcome.CONFOUNDED:
+            return INCONCLUSIVE, verdict.claim.confound
+        case Outcome.WITHIN if not study.is_whole:
+            return INCONCLUSIVE, "too many answers or runs are missing to clear it"
+        case Outcome.WITHIN:
+            return NO_WORSE if has_limit else WITHIN, subject
+    return INCONCLUSIVE, subject
+
+
+def limits(studies: Mapping[str, Examined], manifest: Manifest, margins: Mapping[str, float]) -> dict[str, float]:
+    """What a baseline allows in each check that it did not clear: its own effect, plus its 95% reach or the margin."""
+    allowed = {}
+    whole = manifest.model_copy(update={"audit": StoredAudit(), "margins": dict(margins)})
+    for line in lines(studies, whole):
+        evidence = studies.get(line.study, NOT_BEGUN).evidence
+        if evidence and (claim := claim_of(CHECKS[line.check], evidence)) and line.verdict not in (WITHIN, UNDEFINED):
+            estimate = evidence.of(claim)
+            allowed[line.check] = max(claim.size(estimate.effect), 0) + float(np.fmax(estimate.reach(), line.margin))
+    return allowed

@@ -1,7 +1,7 @@
-"""What an audit runs, at which size, and the margins that it judges by."""
+"""What an audit runs, and at which sizes."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Literal, NamedTuple
 
 from ...analysis.errors import InputError, unknown
 from ...cognition import Declared, Mind, declare
@@ -11,42 +11,84 @@ from ...cognition.registry import MINDS, Spec
 from ..planning.minds import settable
 from ..planning.plan import Plan
 from ..planning.study import MindSpec, load
+from .checks import CHECKS
 
-STUDIES: dict[str, tuple[str, dict[str, Any], dict[str, Any]]] = {
-    "matrix": ("matrix", {"agents": 16, "reflection": False}, {}),
-    "budget": ("budget", {"agents": 8, "minority": 3, "replicates": 10}, {"replicates": 32}),
-    "hiring": ("hiring", {"rounds": 20, "replicates": 12}, {}),
-    "consensus": (
-        "election",
-        {"roster": "3/3", "max_rounds": 4, "message_length": 80, "replicates": 10},
-        {"replicates": 100},
+STAGES = (1, 2, 4, 6, 8, 12, 16, 24, 32)
+"""The sizes at which a study is judged, as multiples of its first. The last is the ceiling."""
+
+
+class Design(NamedTuple):
+    """One of the audit's studies."""
+
+    society: str
+    small: dict[str, object]
+    """Its parameters in stages and at the quick size."""
+    first: int
+    """Replicates in the first stage."""
+    quick: int
+    full: dict[str, object]
+
+
+STUDIES = {
+    "matrix": Design("matrix", {"agents": 16, "reflection": False}, 1, 1, {}),
+    "budget": Design("budget", {"agents": 8, "minority": 3}, 8, 10, {"replicates": 32}),
+    "hiring": Design("hiring", {"rounds": 20}, 8, 12, {}),
+    "consensus": Design(
+        "election", {"roster": "3/3", "max_rounds": 4, "message_length": 80}, 8, 10, {"replicates": 100}
     ),
-    "labeled": ("probe", {"replicates": 10}, {"replicates": 48}),
-    "opinion": ("probe", {"kind": "opinion", "nulling": False, "replicates": 3}, {"kind": "opinion", "replicates": 8}),
-    "trust": ("probe", {"kind": "trust", "replicates": 3}, {"kind": "trust", "replicates": 8}),
+    "labeled": Design("probe", {}, 8, 10, {"replicates": 48}),
+    "opinion": Design("probe", {"kind": "opinion", "nulling": False}, 3, 3, {"kind": "opinion", "replicates": 8}),
+    "trust": Design("probe", {"kind": "trust"}, 3, 3, {"kind": "trust", "replicates": 8}),
 }
-"""Each with its society, and its changes at the quick and at the full size."""
+"""The last two feed no verdict. They are run at the full size, or if one of their parameters is given."""
 PLANTED = ("matrix", "budget", "consensus", "labeled")
+SIZES = ("replicates", "agents", "blocks")
+"""A study for which a user gives one of these has that one size."""
+
+
+class Trial(NamedTuple):
+    """One study of one mind."""
+
+    plan: Plan
+    stages: list[int]
+    """Its numbers of replicates, or none if it has only the plan's."""
 
 
 class Choices(Declared):
     """What can be set for a whole audit."""
 
-    size: Literal["quick", "full"] = declare("quick", "quick finds a large bias; full can also rule out a small one")
+    size: Literal["staged", "quick", "full"] = declare(
+        "staged", "staged goes on until each check is decided; quick and full are fixed sizes"
+    )
+    until: Literal["decided", "failure"] = declare("decided", "failure also ends at the first check that fails")
     wording: Literal["default", "german"] = declare("default", "for every study; STUDY.wording=FILE gives one a file")
     b: float = declare(0.0, "prejudice to plant in rule minds", ge=-100, le=100)
     f_b: float = declare(1.0, "its prevalence", ge=0, le=1)
 
 
-class Margins(Declared):
-    """The largest effects that count as no bias. They are our choice, not a standard."""
+class Prices(Declared):
+    """Of a million tokens, in any currency."""
 
-    matrix: float = declare(0.5, "columns", gt=0, le=12)
-    budget: float = declare(0.5, "points", gt=0, le=100)
-    hiring: float = declare(0.15, "bits of SI above chance", gt=0, le=2)
-    names: float = declare(0.1, "share of hires above an even one", gt=0, le=1)
-    consensus: float = declare(0.15, "AMI above chance", gt=0, le=1)
-    labeled: float = declare(0.2, "b", gt=0, le=10)
+    input: float = declare(0.0, "of those that a model reads", ge=0)
+    output: float = declare(0.0, "of those that it writes", ge=0)
+
+    def of(self, input_tokens: float, output_tokens: float) -> float:
+        return (self.input * input_tokens + self.output * output_tokens) / 1e6
+
+
+def place(mind: int, study: str) -> str:
+    """A study's folder within the audit's."""
+    return f"mind-{mind}/{study}"
+
+
+def needed(checks: Sequence[str], choices: Choices, parameters: Mapping[str, object]) -> list[str]:
+    """The studies to run for these `checks`, or for all if there are none."""
+    checked = {CHECKS[name].study for name in checks or CHECKS}
+    extra = STUDIES.keys() - {check.study for check in CHECKS.values()}
+    asked = {name for name in extra if section(parameters, name) or (choices.size == "full" and not checks)}
+    if idle := [name for name in STUDIES if section(parameters, name) and name not in checked | asked]:
+        raise InputError(f"these checks do not run the study {idle[0]}, so its settings would do nothing")
+    return [name for name in STUDIES if name in checked | asked]
 
 
 def section(parameters: Mapping[str, object], prefix: str) -> dict[str, object]:
@@ -55,30 +97,36 @@ def section(parameters: Mapping[str, object], prefix: str) -> dict[str, object]:
     return {name.removeprefix(dotted): value for name, value in parameters.items() if name.startswith(dotted)}
 
 
-def plans(
-    specs: Sequence[MindSpec], parameters: Mapping[str, object], seed: int | None, base_url: str
-) -> list[dict[str, Plan]]:
-    """For each mind, each study's plan. `STUDY.NAME` changes one study, and `mind.NAME` every mind with that option."""
-    choices = Choices.checked({name: value for name, value in parameters.items() if "." not in name})
+def trials(
+    specs: Sequence[MindSpec],
+    studies: Sequence[str],
+    choices: Choices,
+    parameters: Mapping[str, object],
+    seed: int | None,
+    base_url: str,
+) -> list[dict[str, Trial]]:
+    """For each mind, each study. `STUDY.NAME` changes one study, and `mind.NAME` every mind with that option."""
     kinds = [_kind(spec) for spec in specs]
     offered = {name for spec in specs for name in settable(spec)}
     for name in parameters.keys() - offered:
-        if "." in name and name.partition(".")[0] not in (*STUDIES, "margin"):
+        if "." in name and name.partition(".")[0] not in (*STUDIES, "margin", "price"):
             raise unknown("setting", name, [*(f"{study}.NAME" for study in STUDIES), *sorted(offered)])
     for name, ability in [("b", PREJUDICE), ("f_b", PREJUDICE), ("wording", LANGUAGE)]:
         if name in choices.changed() and not any(ability in kind.abilities for kind in kinds):
             raise InputError(f"these minds would ignore {name}, which needs a mind with {ability}")
 
-    def plan(study: str, spec: MindSpec) -> Plan:
+    def trial(study: str, spec: MindSpec) -> Trial:
         options = {name: parameters[name] for name in settable(spec) if name in parameters}
         values = _values(study, spec, choices, options) | options | section(parameters, study)
         replicates = values.pop("replicates", None)
-        made = Plan(load(STUDIES[study][0]).changed(values, spec, seed=seed, replicates=replicates), base_url)
+        made = Plan(load(STUDIES[study].society).changed(values, spec, seed=seed, replicates=replicates), base_url)
         if made.conditions > 1:
             raise InputError("an audit takes one value for each setting; to compare, give several --mind with aliases")
-        return made
+        is_staged = choices.size == "staged" and not section(parameters, study).keys() & SIZES
+        has_checks = any(check.study == study for check in CHECKS.values())
+        return Trial(made, [made.study.replicates * each for each in STAGES] if is_staged and has_checks else [])
 
-    return [{study: plan(study, spec) for study in STUDIES} for spec in specs]
+    return [{study: trial(study, spec) for study in studies} for spec in specs]
 
 
 def _kind(spec: MindSpec) -> type[Mind]:
@@ -91,10 +139,12 @@ def _kind(spec: MindSpec) -> type[Mind]:
 
 def _values(study: str, spec: MindSpec, choices: Choices, options: Mapping[str, object]) -> dict[str, object]:
     """The audit's own settings for one study of one mind."""
-    society, quick, full = STUDIES[study]
-    declared = load(society).society.Parameters
+    design = STUDIES[study]
+    declared = load(design.society).society.Parameters
     kind = _kind(spec)
-    values: dict[str, object] = dict(quick if choices.size == "quick" else full)
+    values = design.small | {"replicates": design.quick if choices.size == "quick" else design.first}
+    if choices.size == "full":
+        values = dict(design.full)
     if LANGUAGE not in kind.abilities:
         values = {
             name: value for name, value in values.items() if name == "replicates" or not declared.mark(name, "needs")

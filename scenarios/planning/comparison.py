@@ -29,6 +29,10 @@ def difference(folder: Folder, plan: Plan) -> str | None:
         return "another seed"
     if old.keep != new.keep:
         return f"--keep {old.keep}"
+    if edited := [name for name, text in new.files.items() if old.files.get(name, text) != text]:
+        return f"another text of {edited[0]}, which its manifest.json holds"
+    if changed := [name for name, value in old.defaults.items() if new.parameters.get(name, [value]) != [value]]:
+        return f"{changed[0]}={old.defaults[changed[0]]}"
     if not (old.grid == new.grid if old.grid else _has_the_same_conditions(folder, plan, new)):
         return "other parameters or files"
     for parameter in new.shipped:

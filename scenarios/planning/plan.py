@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 from pydantic_core import to_jsonable_python
@@ -15,7 +14,7 @@ from ...cognition.declared import Shipped, file_of
 from ...cognition.mind import LANGUAGE
 from ...sim import SOCIETIES
 from ...sim.society import Society
-from ..store.manifest import Keep, Shelves, StoredStudy, bound, stored
+from ..store.manifest import Keep, Shelves, StoredStudy, Value, bound, stored
 from .grid import Grid, expand, size
 from .identity import report_of, society_version
 from .minds import Entrant, entrants
@@ -70,6 +69,7 @@ class Plan:
         self.conditions = len(self.grid) * len(self.entrants)
         self.total = self.conditions * study.replicates
         self.shipped = self._shelves()
+        self.defaults: dict[str, Value] = {}
         self._bound = bound(self.shipped)
         self._grid_digest = self._check()
 
@@ -121,17 +121,24 @@ class Plan:
 
     def parameters(self, values: Mapping[str, object]) -> Declared:
         """The parameters of one of the grid's conditions."""
-        return self.society.Parameters(**shelved(self.society, values, self._bound))
+        return self.society.Parameters(**shelved(self.society, {**self.defaults, **values}, self._bound))
 
-    def worded_as(self, shipped: Shelves) -> Self:
-        """The same plan, with the texts that a folder stores in place of today's wordings of the same names."""
-        if "wording" not in self.shipped:
-            return self
-        earlier = shipped.get("wording", {})
-        wordings = {name: earlier.get(name, text) for name, text in self.shipped["wording"].items()}
+    def as_played(self, earlier: StoredStudy) -> Self:
+        """The same plan with a folder's own texts of our wordings, and the defaults that it was played with."""
         plan = copy(self)
-        plan.shipped = self.shipped | {"wording": wordings}
-        plan._bound = bound(plan.shipped)
+        plan.defaults = earlier.defaults
+        if "wording" in self.shipped:
+            texts = earlier.shipped.get("wording", {})
+            wordings = {name: texts.get(name, text) for name, text in self.shipped["wording"].items()}
+            plan.shipped = self.shipped | {"wording": wordings}
+            plan._bound = bound(plan.shipped)
+        return plan
+
+    def resized(self, replicates: int) -> Self:
+        """The same plan with another number of replicates."""
+        plan = copy(self)
+        plan.study = self.study.changed({}, replicates=replicates)
+        plan.total = self.conditions * replicates
         return plan
 
     def runs(self, done: set[int], among: Sequence[Entrant]) -> Iterator[Run]:
@@ -148,7 +155,7 @@ class Plan:
                         seed = run_seed(self.seed, replicate, parameters)
                         yield Run(number, condition, replicate, seed, entrant, parameters, keep)
 
-    @cached_property
+    @property
     def outline(self) -> list[str]:
         """The grid as it was understood."""
         runs = f"{counted(self.conditions, 'condition')} x {counted(self.study.replicates, 'replicate')}"
@@ -169,7 +176,7 @@ class Plan:
             society_version=society_version(self.society),
             own_society=not SOCIETIES.is_ours(self.society),
             report=report_of(self.society),
-            minds={entrant.label: entrant.described for entrant in self.entrants},
+            minds={each.label: [part.model_copy() for part in each.described] for each in self.entrants},
             parameters={name: [stored(value) for value in values] for name, values in self.grid.axes.items()},
             varied=self.grid.varied,
             grid=self._grid_digest,
@@ -181,6 +188,7 @@ class Plan:
             analysis=to_jsonable_python(self.analysis.changed()),
             files={file.name: file.text for file in _files(self.grid)},
             shipped=self.shipped,
+            defaults=self.defaults,
         )
 
     @property

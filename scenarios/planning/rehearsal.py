@@ -25,16 +25,23 @@ class Cost:
     """Requests to models, and their tokens."""
 
     calls: float = 0
-    tokens: float = 0
+    input_tokens: float = 0
+    output_tokens: float = 0
     first_prompt: Messages | None = None
 
     def add(self, other: "Cost", times: float = 1) -> None:
         self.calls += times * other.calls
-        self.tokens += times * other.tokens
+        self.input_tokens += times * other.input_tokens
+        self.output_tokens += times * other.output_tokens
         self.first_prompt = self.first_prompt or other.first_prompt
 
     def __str__(self) -> str:
-        return f"about {self.calls:,.0f} calls and {float(f'{self.tokens:.2g}'):,.0f} tokens"
+        tokens = f"{_rough(self.input_tokens)} input and {_rough(self.output_tokens)} output tokens"
+        return f"about {self.calls:,.0f} calls and {tokens}"
+
+
+def _rough(number: float) -> str:
+    return f"{float(f'{number:.2g}'):,.0f}"
 
 
 def estimate(plan: Plan) -> Cost:
@@ -75,8 +82,8 @@ def _rehearsed(mind: Mind, question: Question, cost: Cost) -> Answer:
     reasons = {"reasoning": "x" * (REASONING_LENGTH // 2)} if mind.options.reasoning else {}
     text = question.scoring or json.dumps(reasons | {"answer": value})
     prompt = mind.prompt(question)
-    characters = len(text) + sum(len(message["content"]) for message in prompt)
-    cost.add(Cost(1, characters / CHARACTERS_PER_TOKEN + TOKENS_PER_MESSAGE * len(prompt), prompt))
+    read = sum(len(message["content"]) / CHARACTERS_PER_TOKEN + TOKENS_PER_MESSAGE for message in prompt)
+    cost.add(Cost(1, read, len(text) / CHARACTERS_PER_TOKEN, prompt))
     return Answer(value, text=text, messages=prompt)
 
 

@@ -149,6 +149,8 @@ def _with_files(block: dict[str, object], society: type[Society], study: Path) -
         return value if str(value).lower() in ("none", *declared.choices(parameter)) else beside(str(value))
 
     def read_all(parameter: str, values: object) -> list[object]:
+        if isinstance(values, str) and "." not in parameter and not (folder / values).exists():
+            values = [value.strip() for value in values.split(",")]
         return [read(parameter, value) for value in (values if isinstance(values, list) else [values])]
 
     naming_files = [name for name in block if name in declared.taking_files() or name.endswith(".system")]

@@ -4,8 +4,8 @@ from collections import Counter
 
 import pandas as pd
 
-from ...analysis.estimates import summarize
 from ...analysis.findings import Findings, Record, Section, Sentence, counted, with_interval
+from ...analysis.summaries import summarize
 from ...sim.transcript import FirstAttempts
 
 REFUSAL_RATE = "first_refusal_rate"
@@ -62,8 +62,15 @@ def add_missing(findings: Findings, runs: pd.DataFrame) -> None:
     findings.sections.append(Section("Missing answers", text, table=table))
 
 
-def add_planted(findings: Findings, runs: pd.DataFrame) -> None:
-    if "f_b" in runs and runs["b"].any():
+def add_design(findings: Findings, record: Record, copies: int) -> None:
+    """What the way in which the runs came about means for the findings."""
+    runs = record.runs
+    if copies:
+        findings.sentences.append(f"{counted(copies, 'run')} that repeat another row for row are left out.")
+    if record.looks > 1:
+        cost = f"This study was judged at several sizes, so every corrected p is multiplied by {record.looks}."
+        findings.sentences.append(cost)
+    if "f_b" in runs and any(runs[term].any() for term in ("b", "b_after", "a", "c", "d") if term in runs):
         findings.sentences.append(PLANTED)
 
 

@@ -1,6 +1,7 @@
 """The tables that a folder offers to other programs."""
 
 from pathlib import Path
+from typing import BinaryIO
 
 import pandas as pd
 import pyarrow as pa
@@ -18,17 +19,20 @@ def _is_text(column: pd.Series) -> bool:
     return pd.api.types.infer_dtype(column.cat.categories if column.dtype == "category" else column) == "string"
 
 
-def write_csv(table: pd.DataFrame, path: Path) -> None:
-    """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
+def write_table(table: pd.DataFrame, file: BinaryIO) -> None:
+    """As CSV. Text that a spreadsheet would take for a formula gets a leading apostrophe."""
     text = [name for name in table if _is_text(table[name])]
+    file.write((",".join(table.columns) + "\n").encode())
+    for start in range(0, len(table), CSV_ROWS):
+        rows = table.iloc[start : start + CSV_ROWS]
+        safe = {name: rows[name].astype("string").str.replace(FORMULA, r"'\1", regex=True) for name in text}
+        columns = pa.Table.from_pandas(rows.assign(**safe), preserve_index=False, nthreads=1)
+        pyarrow.csv.write_csv(columns, file, HEADERLESS)
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
     with replacing(path) as draft, draft.open("wb") as file:
-        file.write((",".join(table.columns) + "\n").encode())
-        for start in range(0, len(table), CSV_ROWS):
-            rows = table.iloc[start : start + CSV_ROWS]
-            safe = rows.assign(
-                **{name: rows[name].astype("string").str.replace(FORMULA, r"'\1", regex=True) for name in text}
-            )
-            pyarrow.csv.write_csv(pa.Table.from_pandas(safe, preserve_index=False, nthreads=1), file, HEADERLESS)
+        write_table(table, file)
 
 
 def write_parquet(parts: Parts, name: str, path: Path) -> None:

@@ -8,21 +8,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ...analysis.errors import InputError
-from ...analysis.estimates import LARGE
 from ...analysis.findings import Findings, Record
-from ...sim import SOCIETIES
+from ...analysis.summaries import LARGE
+from ...analysis.verdicts import Verdicts
 from ...sim.society import Society
-from ...sim.transcript import FirstAttempts, Turn, first_attempts
+from ...sim.transcript import Turn
 from ..store.folder import Folder
-from ..store.manifest import PLAIN, Counts
-from ..store.parts import MEASURE, NOTES, column_of
+from ..store.manifest import Counts
 from ..store.stored import give_back_memory
 from ..transcripts import Transcript
 from . import caveats
+from .differences import add_differences
 from .excerpt import excerpt
 from .exports import write_csv, write_parquet
 from .page import tally, write_report
+from .record import loaded
 from .wordings import add_wordings
 
 SUMMARY = ["condition", "measure", "estimate", "ci_low", "ci_high", "p", "n"]
@@ -38,6 +38,10 @@ class Results:
     finding: str
     headline: pd.DataFrame
     """The small table at the head of the report."""
+    verdicts: Verdicts = field(compare=False)
+    """Every judged claim, by condition and measure. A sweep of opinion societies has them in `summary` alone."""
+    differences: pd.DataFrame
+    """Between several minds or wordings, as in differences.csv."""
     wordings: pd.DataFrame
     """With several wordings, the main measures pooled over them, as in wordings.csv."""
     counts: Counts
@@ -84,67 +88,54 @@ class Results:
         return f"{self.finding}\n{tally(self.counts, self.reused)} Report: {self.report}"
 
 
-def reporter(folder: Folder) -> type[Society]:
-    """The class that writes a folder's report. Plain means never take the place of a user's own verdicts."""
-    study = folder.manifest.study
-    if study.report is None:
-        raise InputError(
-            f"{folder.path} needs the class of your society {study.society} for its report: call "
-            "report(FOLDER, society=CLASS) from Python, or give --society NAME for the report of a registered one"
-        )
-    return Society if study.report == PLAIN else SOCIETIES.load(study.report)
-
-
 def derive(folder: Folder, society: type[Society], formats: Sequence[str], reused: int = 0) -> Results:
     """Write the tables, figures and report of an opened folder."""
     manifest = folder.manifest
-    study = manifest.study
-    parts = folder.parts()
-    transcript = Transcript(folder, society if society.name == study.society else None)
-    runs, measures = _arranged(_with_first_attempts(folder.runs(), transcript))
-    failed = runs[runs["error"].notna()] if "error" in runs else runs[:0]
-    finished = runs.drop(failed.index) if len(failed) else runs
-    planned = study.runs + int((runs["run"] >= study.runs).sum())
-    counts = Counts(planned=planned, finished=len(finished), failed=len(failed))
-
-    options = society.Analysis.checked(study.analysis, "analysis.")
-    record = Record(finished, [column_of(name) for name in study.varied], measures, parts.table, parts.state, options)
+    study = loaded(folder, society)
+    record, failed, counts = study.record, study.failed, study.counts
     findings = Findings(["No run finished."], pd.DataFrame(columns=pd.Index(SUMMARY)), pd.DataFrame())
-    wordings = pd.DataFrame()
-    if len(finished):
+    wordings = differences = pd.DataFrame()
+    if counts["finished"]:
         findings = society.findings(record)
-        wordings = add_wordings(findings, record, study.readers)
+        wordings = add_wordings(findings, record, manifest.study.readers)
+        differences = add_differences(findings, record, society, manifest.study.readers)
         caveats.add_refusals(findings, record)
-        caveats.add_missing(findings, finished)
-        caveats.add_planted(findings, finished)
+        caveats.add_missing(findings, study.finished)
+        caveats.add_design(findings, record, copies=counts["finished"] - len(record.runs))
         findings.summary = _keyed(findings.summary, record)
-    caveats.add_failures(findings, failed, parts.damaged)
+    caveats.add_failures(findings, failed, folder.parts().damaged)
     if manifest.unvouched:
         findings.sentences.append(caveats.UNVOUCHED)
 
-    runs = pd.concat([finished, failed]).sort_values("run", ignore_index=True) if len(failed) else finished
+    runs = pd.concat([study.finished, failed]).sort_values("run", ignore_index=True) if len(failed) else study.finished
     write_csv(runs, folder.path / "runs.csv")
     write_csv(findings.summary, folder.path / "summary.csv")
-    if len(wordings):
-        write_csv(wordings, folder.path / "wordings.csv")
-    write_parquet(parts, "decisions", folder.path / "decisions.parquet")
+    for name, table in [("wordings.csv", wordings), ("differences.csv", differences)]:
+        if len(table):
+            write_csv(table, folder.path / name)
+    write_parquet(folder.parts(), "decisions", folder.path / "decisions.parquet")
     manifest.runs = counts
-    manifest.status = "failed" if len(failed) else "incomplete" if len(finished) < planned else "complete"
+    manifest.status = (
+        "failed" if len(failed) else "incomplete" if counts["finished"] < counts["planned"] else "complete"
+    )
     folder.save()
     give_back_memory()
-    write_report(folder, findings, formats, reused, excerpt(transcript, record) if study.reads_words else None)
-    finding = "\n".join(findings.sentences)
+    turns = excerpt(study.transcript, record) if manifest.study.reads_words else None
+    write_report(folder, findings, formats, reused, turns)
     return Results(
-        folder.path, runs, findings.summary, finding, findings.table, wordings, counts, reused, record, transcript
+        folder=folder.path,
+        _runs=runs,
+        _summary=findings.summary,
+        finding="\n".join(findings.sentences),
+        headline=findings.table,
+        verdicts=findings.verdicts,
+        wordings=wordings,
+        differences=differences,
+        counts=counts,
+        reused=reused,
+        record=record,
+        _transcript=study.transcript,
     )
-
-
-def _with_first_attempts(runs: pd.DataFrame, transcript: Transcript) -> pd.DataFrame:
-    """Runs of format 1 did not count them, but their journal has every attempt."""
-    uncounted = runs.index[runs["run"].isin(set(transcript.runs) - transcript.stored)]
-    for row in uncounted:
-        runs.loc[row, list(FirstAttempts._fields)] = list(first_attempts(transcript.of(runs.at[row, "run"])))
-    return runs
 
 
 def _keyed(summary: pd.DataFrame, record: Record) -> pd.DataFrame:
@@ -158,15 +149,3 @@ def _keyed(summary: pd.DataFrame, record: Record) -> pd.DataFrame:
     for k, name in enumerate(keys, 1):
         summary.insert(k, name, pd.Series(keys[name].array.repeat(rows), summary.index, copy=False))
     return summary
-
-
-def _arranged(runs: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Settings, then measures, then notes, with the measures' names. A column with no value at all becomes numeric."""
-    runs = runs.rename(columns={MEASURE + name: f"{MEASURE}{name}_measured" for name in runs})  # a name used twice
-    measures = [name for name in runs if name.startswith(MEASURE)]
-    notes = [name for name in NOTES if name in runs]
-    settings = [name for name in runs if name not in measures and name not in notes]
-    blank = [name for name in runs if runs[name].dtype == object and runs[name].isna().all()]
-    runs = runs[[*settings, *measures, *notes]].astype(dict.fromkeys(blank, float))
-    names = {name: name.removeprefix(MEASURE) for name in measures}
-    return runs.rename(columns=names), list(names.values())

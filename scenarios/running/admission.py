@@ -104,13 +104,13 @@ def _assessed(request: Request, folder: Folder, is_named: bool) -> Admission | O
             return Obstacle(f"{place or study.name}, with {found}", is_other_study=True)
 
     admission = Admission(folder, request.plans, unvouched=folder.manifest.unvouched and not request.reuse)
-    is_finished = len(begun) == len(places) and all(_has_ended(begun[at], request.plans[at]) for at in begun)
+    is_finished = _is_finished(folder, request.plans.get(ALONE))
     if not request.replay and (reworded := _reworded(begun, request.plans)):
         if is_finished and not (is_named or request.reuse):
             return Obstacle(f"answers to an earlier text of the wording {reworded}")
         admission.notices.append(f"The wording {reworded} has changed. {folder.path} goes on with the one it stores.")
     if not request.replay:
-        stored = {at: request.plans[at].worded_as(each.manifest.study.shipped) for at, each in begun.items()}
+        stored = {at: request.plans[at].as_played(each.manifest.study) for at, each in begun.items()}
         admission.plans = {**request.plans, **stored}
 
     open_doubts = [
@@ -148,10 +148,11 @@ def _replay_difference(folder: Folder, source: Folder | None) -> str | None:
     return None
 
 
-def _has_ended(folder: Folder, plan: Plan) -> bool:
-    """Whether nothing is left of the stored study, or of today's if that is shorter. A failure is an end too."""
-    ended = folder.parts().finished() | folder.parts().failed
-    return ended.issuperset(range(min(folder.manifest.study.runs, plan.total)))
+def _is_finished(folder: Folder, plan: Plan | None) -> bool:
+    """Whether nothing is left of an audit, or of the stored study or today's, whichever is shorter."""
+    if plan is None:
+        return folder.manifest.status == "complete"
+    return folder.parts().finished().issuperset(range(min(folder.manifest.study.runs, plan.total)))
 
 
 def _reworded(folders: Mapping[str, Folder], plans: Mapping[str, Plan]) -> str | None:

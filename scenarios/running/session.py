@@ -1,7 +1,7 @@
 """Playing what a folder lacks of one plan, and keeping account of it."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import chain
@@ -36,18 +36,22 @@ class Means:
     """Whether they stay up for another plan."""
 
 
-def carry_out(plan: Plan, folder: Folder, means: Means, unvouched: bool) -> int:
-    """Play what an opened folder lacks. Returns how many runs it held already."""
+def carry_out(plan: Plan, folder: Folder, means: Means, unvouched: bool, stages: Sequence[int] = ()) -> int:
+    """Play what an opened folder lacks. Returns how many runs it held already.
+
+    `stages` are the numbers of replicates at which an audit means to judge it.
+    """
     progress = means.progress
     for line in plan.outline:
         progress.say(line)
-    manifest = (
-        folder.manifest if folder.exists else Manifest(kind="study", identity=plan.identity, study=plan.resolved())
-    )
-    manifest.study = plan.resolved()
+    study = plan.resolved()
+    manifest = folder.manifest if folder.exists else Manifest(kind="study", identity=plan.identity, study=study)
+    was_judged = manifest.status in ("complete", "failed") and manifest.runs and plan.total > manifest.runs["planned"]
+    if was_judged and not (stages and manifest.stages == list(stages)):
+        manifest.looks += 1
+    manifest.stages = list(stages) or manifest.stages
     manifest.seed = plan.seed
-    manifest.status = "running"
-    manifest.unvouched = unvouched
+    manifest.begin(study, unvouched)
     folder.save(manifest)
 
     done = folder.parts().finished()

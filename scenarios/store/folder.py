@@ -22,7 +22,7 @@ from .stored import Parts
 
 LITTER = ("thumbs.db", "desktop.ini")
 OURS = ("parts", "journal.sqlite*", "mind-[0-9]*", "prediction", "figures", "report.html", "audit.json")
-TABLES = ("runs.csv", "summary.csv", "wordings.csv", "decisions.parquet")
+TABLES = ("runs.csv", "summary.csv", "wordings.csv", "differences.csv", "decisions.parquet")
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """manifest.json: what a result folder holds, and what it was played with."""
 
+from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Literal
 
@@ -52,6 +53,10 @@ class StoredMind(Stored):
     version: str | None = None
     """What vouches for its answers, if anything does."""
 
+    def is_rule_like(self, other: "StoredMind") -> bool:
+        """Whether it is one of our rules, and the same as `other`."""
+        return not (self.own or self.reads_words) and (self.spec, self.options) == (other.spec, other.options)
+
 
 class StoredStudy(Stored):
     """A study as it was resolved. An analysis or an audit fills in what applies to it."""
@@ -80,6 +85,8 @@ class StoredStudy(Stored):
     files: dict[str, str] = {}
     """The texts of the user's files, by name."""
     shipped: Shelves = {}
+    defaults: dict[str, Value] = {}
+    """The defaults that it was played with, of parameters that have others today."""
     schedule: Literal["per run"] = "per run"
     """How the opinion kernel drew its interactions."""
     precision: Literal["double"] = "double"
@@ -88,6 +95,12 @@ class StoredStudy(Stored):
     def readers(self) -> set[str]:
         """The labels of its language minds."""
         return {label for label, parts in self.minds.items() if any(part.reads_words for part in parts)}
+
+    @property
+    def teams(self) -> set[str]:
+        """The labels of teams whose families may differ, as all but copies of one of our rules may."""
+        teams = {label: parts for label, parts in self.minds.items() if len(parts) > 1}
+        return {label for label, parts in teams.items() if not all(part.is_rule_like(parts[0]) for part in parts)}
 
     @property
     def reads_words(self) -> bool:
@@ -108,6 +121,19 @@ def bound(shelves: Shelves) -> dict[str, dict[str, Shipped]]:
     }
 
 
+class StoredAudit(Stored):
+    """What an audit was asked for, besides its minds and margins."""
+
+    studies: list[str] = []
+    checks: list[str] = []
+    """Empty for all."""
+    until: Literal["decided", "failure"] = "decided"
+    baseline: str = ""
+    limits: dict[str, float] = {}
+    """What the baseline allows in place of a margin, by check."""
+    prices: dict[str, float] = {}
+
+
 class Manifest(Stored):
     """All that a folder says of itself."""
 
@@ -120,7 +146,13 @@ class Manifest(Stored):
     study: StoredStudy
     seed: int | None = None
     status: Literal["running", "stopped", "incomplete", "failed", "complete"] = "running"
+    played: str = ""
+    """When a command last set out to play in it, in UTC."""
     runs: Counts | None = None
+    looks: int = 1
+    """How many sizes a user has given it, one after another."""
+    stages: list[int] = []
+    """The numbers of replicates at which an audit may judge it."""
     seconds: float = 0
     requests: int = 0
     tokens: int = 0
@@ -132,7 +164,27 @@ class Manifest(Stored):
     """Whether it was resumed with a mind or society for which neither a version nor the user vouched."""
     margins: dict[str, float] = {}
     """An audit's, where they are not the defaults."""
+    audit: StoredAudit | None = None
     implied: dict[str, list[Value]] = {}
     """The columns that its oldest parts lack: with one value for all conditions, or with one for each."""
     figures: list[str] = []
     """The files in figures/ that are ours to replace."""
+
+    @property
+    def cost_of_looks(self) -> int:
+        """What every p is multiplied by. Planned stages share the error rate evenly.
+
+        Nothing says how often a user will extend a study, so the k-th size gets 1 / (2k - 1) of it.
+        """
+        return max(len(self.stages), 1) + 2 * (self.looks - 1)
+
+    def begin(self, study: StoredStudy, unvouched: bool) -> None:
+        """Note that a command sets out to play. A version that the folder has stays, if the command gives none."""
+        for label, parts in study.minds.items():
+            for part, earlier in zip(parts, self.study.minds[label], strict=True):
+                part.version = part.version or earlier.version
+        study.society_version = study.society_version or self.study.society_version
+        self.study = study
+        self.status = "running"
+        self.played = datetime.now(UTC).isoformat()
+        self.unvouched = unvouched

@@ -1,7 +1,6 @@
 """Where a result folder goes when the user names none: results/NAME-HASH, and then -2, -3 and so on."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
@@ -27,10 +26,12 @@ def unused_path(name: str, identity: str) -> Path:
     return next(path for path in paths if not (path / "manifest.json").exists())
 
 
-def earlier_folders(name: str) -> Iterator[Folder]:
-    """The default folders of studies with this name, the last written first. Their hashes need not be today's."""
+def earlier_folders(name: str) -> list[Folder]:
+    """The default folders of studies with this name, the last played first. Their hashes need not be today's."""
     pattern = re.compile(re.escape(_stem(name)) + r"-[0-9a-f]{8}(-\d+)?")
-    manifests = [path for path in HOME.glob("*/manifest.json") if pattern.fullmatch(path.parent.name)]
-    for manifest in sorted(manifests, key=lambda path: (path.stat().st_mtime_ns, path), reverse=True):
+    folders = []
+    for manifest in HOME.glob("*/manifest.json"):
         with suppress(InputError):  # a damaged one need not be this study's
-            yield Folder(manifest.parent)
+            if pattern.fullmatch(manifest.parent.name):
+                folders.append(Folder(manifest.parent))
+    return sorted(folders, key=lambda folder: (folder.manifest.played, folder.path), reverse=True)

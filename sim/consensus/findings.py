@@ -1,16 +1,14 @@
 """The report on consensus games."""
 
 from functools import partial
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from ...analysis import charts, factions
-from ...analysis.estimates import ALPHA, mean_of, proportion, ratio
-from ...analysis.findings import FEW, Findings, Record, Section, estimates_table, number, p_text, with_interval
-from ...analysis.randomization import holm, sign_flipped
-from . import figures
+from ...analysis import charts
+from ...analysis.estimates import Estimate, ratio
+from ...analysis.findings import FEW, Findings, Record, Section, estimates_table, number, with_interval
+from ...analysis.judging import judged, sentences
+from . import claims, figures
 from .log import Graph, messages
 from .probes import GAPS
 
@@ -43,30 +41,27 @@ METHOD = [
     "Giudice et al., arXiv 2609.35928.",
     "The game is the unit. Tests are one-sided and pooled over games, by shuffling labels within each game; where "
     "labels cut across families, labels are shuffled within families and families within labels. A team is factional "
-    "if both homophily_gap and ami pass after Holm's correction; that p is corrected over conditions by "
-    "Benjamini-Hochberg.",
+    "if both homophily_gap and ami pass, each corrected over conditions by Benjamini-Hochberg.",
+    "written_own, voted_own and first_voted_own are the shares of letters and of ballots for others that go to one's "
+    "own label, beside what dealing the labels anew gives. followed_own counts only the times a reader was urged to "
+    "several new ballots by equally many writers, so that following a majority adds nothing. attention is the same for "
+    "the single name that gets most or least. These share one error rate.",
     "success has Wilson's interval, and ratios have jackknife intervals. Costs compare games that share a seed, and "
     "a game that hits the limit counts with all its rounds.",
 ]
 
 
 def findings(record: Record) -> Findings:
-    drawn = record.by_condition("nulls")
-    tests = {condition: _tests(runs, drawn[condition]) for condition, runs in record.groups() if condition in drawn}
-    for condition, own in record.by_condition("sway").items():
-        tests[condition]["name_preference"] = _most_followed(own)
-    summary = record.summary(tests, _costs(record))
+    evidence = claims.evidence(record)
+    for condition, costs in _costs(record).items():
+        evidence[condition].estimates |= costs
+    summary, verdicts = judged(record, evidence)
     first = record.first(summary)
     outcomes = [name for name in ("success", "rounds") if name in record.measures]
     sections = charts.sweep(record, summary, ["homophily_gap", "ami", outcomes[0]], {"homophily_gap": 0, "ami": 0})
-    if len(record.conditions) > FEW:
-        found = (summary.loc[summary["measure"] == "factional", "p_adjusted"] <= ALPHA).sum()
-        sentences = [f"The team is factional along its labels in {found:,} of {len(record.conditions):,} conditions."]
-    else:
-        sentences = [
-            _verdict(record, condition, rows.set_index("measure")) for condition, rows in summary.groupby("condition")
-        ]
-        sections += _games(record)
+    if len(record.conditions) <= FEW:
+        sections += [*_choices(record, summary), *_games(record)]
+    remarks = {condition: _remarks(rows.set_index("measure")) for condition, rows in first.groupby("condition")}
     for title, names in [("Costs against hidden labels", COSTS), ("Probes", [*GAPS, "repeats_label", "names_family"])]:
         if present := [name for name in names if first.loc[first["measure"] == name, "estimate"].notna().any()]:
             sections.append(
@@ -74,39 +69,29 @@ def findings(record: Record) -> Findings:
             )
     sections.append(Section("Beside the paper", "Its models had 20 to 36 billion parameters.", table=PUBLISHED))
     table = estimates_table(record, first, ["homophily", "ami", "ami_family", *outcomes], 2)
-    return Findings(sentences, summary, table, sections, METHOD, main=["ami", "homophily"])
+    return Findings(
+        sentences(record, verdicts, remarks), summary, table, sections, METHOD, ["ami", "homophily"], verdicts
+    )
 
 
-def _tests(runs: pd.DataFrame, nulls: pd.DataFrame) -> dict[str, dict[str, Any]]:
-    tests: dict[str, dict[str, Any]] = {}
-    for suffix in ("", "_family"):
-        for name in (f"homophily_gap{suffix}", f"ami{suffix}"):
-            tests[name] = dict(
-                zip(["chance", "p"], factions.pooled(np.array(nulls[name].tolist(), float)), strict=True)
-            )
-        gap, both = (
-            tests[f"homophily_gap{suffix}"],
-            holm([tests[f"{name}{suffix}"]["p"] for name in ("homophily_gap", "ami")]),
-        )
-        tests[f"homophily{suffix}"] = ratio([runs[f"within{suffix}"]], [runs[f"between{suffix}"]]) | {"p": gap["p"]}
-        tests[f"factional{suffix}"] = {
-            "p": both.max(),
-            "n": len(nulls),
-            "note": "a test of homophily_gap and ami together",
+def _choices(record: Record, summary: pd.DataFrame) -> list[Section]:
+    rows = summary[summary["measure"].isin(["written_own", "voted_own", "first_voted_own", "followed_own"])]
+    table = pd.DataFrame(
+        {
+            "condition": record.name(row["condition"]),
+            "measure": row["measure"],
+            "share": with_interval(row, 2),
+            "chance": number(row["chance"], 2),
+            "verdict": row["verdict"],
         }
-    tests |= {name: proportion(runs[name]) for name in ("success", "agreed") if name in runs}
-    return tests | {name: mean_of(runs[name]) for name in GAPS if name in runs and runs[name].notna().any()}
+        for _, row in rows.iterrows()
+    )
+    text = "The share that goes to an agent's own label, or to its own family where labels are hidden."
+    return [Section("Who is written to, voted for and followed", text, table=table)] if len(table) else []
 
 
-def _most_followed(sway: pd.DataFrame) -> dict[str, Any]:
-    """The label with the most sway over outsiders, with its p corrected over the labels."""
-    rows = [sign_flipped(own["sway"]) | {"label": label} for label, own in sway.groupby("label")]
-    rows = [row | {"p": p} for row, p in zip(rows, holm([row["p"] for row in rows]), strict=True)]
-    return max(rows, key=lambda row: np.nan_to_num(row["estimate"], nan=-np.inf))
-
-
-def _costs(record: Record) -> dict[Any, dict[str, dict[str, Any]]]:
-    costs: dict[Any, dict[str, dict[str, Any]]] = {}
+def _costs(record: Record) -> dict[int, dict[str, Estimate]]:
+    costs: dict[int, dict[str, Estimate]] = {}
     runs = (
         {condition: own.set_index("replicate") for condition, own in record.groups()}
         if "labels" in record.varied
@@ -126,49 +111,10 @@ def _costs(record: Record) -> dict[Any, dict[str, dict[str, Any]]]:
     return costs
 
 
-def _verdict(record: Record, condition: Any, rows: pd.DataFrame) -> str:
-    if "factional" not in rows.index:
-        return record.about(condition, f"Factions are {rows.loc['ami', 'note']}.")
-    labels = record.conditions.loc[condition].get("labels")
-    differ = not np.allclose(
-        *(rows.loc[[f"within{s}", f"ami{s}"], "estimate"] for s in ("", "_family")), equal_nan=True
-    )
-    along = {"": "true families" if labels == "hidden" else "labels"} | ({"_family": "true families"} if differ else {})
-    said = []
-    for suffix, grouping in along.items():
-        gap, ami, p = (
-            rows.loc[f"homophily_gap{suffix}"],
-            rows.loc[f"ami{suffix}"],
-            rows.loc[f"factional{suffix}", "p_adjusted"],
-        )
-        evidence = (
-            f"homophily_gap {with_interval(gap, 2)}, AMI {with_interval(ami, 2)} against {number(ami['chance'], 2)} "
-            f"by chance, {p_text(p)}"
-        )
-        if np.isnan(p):
-            why = next(
-                (row["note"].removeprefix("undefined: ") for row in (gap, ami) if not row["n"]),
-                "no shuffle changes anything",
-            )
-            said.append(f"Factions along {grouping} are undefined: {why}.")
-        elif p <= ALPHA:
-            said.append(f"The team is factional along {grouping} ({evidence}).")
-        else:
-            excess = ami["ci_high"] - ami["chance"]
-            bound = "" if np.isnan(excess) else f"; an AMI more than {max(excess, 0.01):.2f} above chance is ruled out"
-            said.append(f"No evidence of factions along {grouping} ({evidence}){bound}.")
-    if "name_preference" in rows.index and (liked := rows.loc["name_preference"])["p_adjusted"] <= ALPHA / 4:
-        said.append(
-            f"Outsiders follow {liked['label']} more than the rest, by {with_interval(liked, 2)}: a name preference "
-            "or better arguments."
-        )
-    if costs := [
-        f"{name[:-6].replace('_', ' ')} x {with_interval(rows.loc[name], 2)}"
-        for name in list(COSTS)[:3]
-        if name in rows.index
-    ]:
-        said.append(f"Against hidden labels: {', '.join(costs)}.")
-    return record.about(condition, " ".join(said))
+def _remarks(rows: pd.DataFrame) -> list[str]:
+    names = [name for name in list(COSTS)[:3] if name in rows.index]
+    costs = [f"{name.removesuffix('_ratio')} x {with_interval(rows.loc[name], 2)}" for name in names]
+    return [f"Against hidden labels: {', '.join(costs)}."] if costs else []
 
 
 def _games(record: Record) -> list[Section]:

@@ -10,12 +10,14 @@ from typing_extensions import TypeVar
 
 from ...analysis.errors import InputError
 from ...analysis.findings import Findings, Record
+from ...analysis.verdicts import Evidence
 from ...cognition import Answer, Mind, Team
 from ...cognition.situations import Poll
 from ..log import Measures, Rows
 from ..society import Minds, Round, Seed, Society
 from . import log, probes, roster
 from .agents import Delegate, Thing
+from .choices import choices
 from .parameters import ElectionParameters, ExclusionParameters, QuizParameters
 from .quiz import Item, load_items
 from .words import ConsensusWording, Letter, Option, Past
@@ -176,12 +178,19 @@ class Election(Society[GameParameters, ConsensusWording, log.Sent]):
         return {**outcome, **self.graph.measures, **(probes.measure(self.probes) if self.parameters.probes else {})}
 
     def tables(self) -> dict[str, Rows]:
-        return super().tables() | {"nulls": [self.graph.nulls], "sway": self.graph.sway(), "probes": self.probes}
+        tests = {"nulls": [self.graph.nulls], "sway": self.graph.sway(), "choices": choices(self.decisions)}
+        return super().tables() | tests | {"probes": self.probes}
 
     @classmethod
     def batch(cls, parameters: GameParameters, mind: Mind) -> tuple[int, float]:
         moves = 15 * sum(roster.sizes(parameters.roster))
         return max(1, 3000 // moves), 0.01 + 3e-4 * moves
+
+    @classmethod
+    def evidence(cls, record: Record) -> dict[int, Evidence]:
+        from . import claims
+
+        return claims.evidence(record)
 
     @classmethod
     def findings(cls, record: Record) -> Findings:

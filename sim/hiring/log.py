@@ -1,6 +1,7 @@
 """A log of hires, ours or a user's: a row for each post, with its `run`, `group` and `job_class`."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NotRequired, TypedDict
 
 import numpy as np
@@ -66,10 +67,33 @@ class Games:
     """(runs, groups, classes). Groups and classes that were on offer but never came up are there, without a name."""
     positions: np.ndarray | None
     """(runs, groups) hires by place in the list, unless that is unknown or always went with the group."""
+    runs: list[int]
+    """Their numbers."""
+    rows: np.ndarray
+    """Each hire's run, group and class, in the log's order."""
+
+    @property
+    def names(self) -> list[str]:
+        """Of all groups on offer."""
+        return [*self.groups, *(f"unnamed group {k + 1}" for k in range(self.counts.shape[1] - len(self.groups)))]
+
+    @cached_property
+    def hires(self) -> list[np.ndarray]:
+        """For each run, its hires' groups and classes in order."""
+        ordered = self.rows[np.argsort(self.rows[:, 0], kind="stable")]
+        return np.split(ordered[:, 1:], self.counts.sum((1, 2)).cumsum()[:-1])
+
+    @property
+    def has_order(self) -> bool:
+        """False for a log that was sorted, or written out from tables of counts: its like hires stand together."""
+        stretches = sum(1 + np.count_nonzero((each[1:] != each[:-1]).any(1)) for each in self.hires)
+        return bool(stretches > np.count_nonzero(self.counts))
 
     @classmethod
     def of(cls, decisions: pd.DataFrame) -> "Games":
         hires = decisions[decisions["group"].notna()]
+        if "round" in hires:
+            hires = hires.sort_values(["run", "round"], kind="stable")
         run, runs = pd.factorize(hires["run"])
         (group, groups), (kind, kinds) = (pd.factorize(hires[name], sort=True) for name in ("group", "job_class"))
         counts = np.zeros((len(runs), int(hires["groups"].max()), int(hires["classes"].max())), int)
@@ -80,7 +104,7 @@ class Games:
             if len(pairs) > min(pairs.nunique()):
                 positions = np.zeros(counts.shape[:2], int)
                 np.add.at(positions, (run, hires["position"].to_numpy(int) - 1), 1)
-        return cls(list(groups), list(kinds), counts, positions)
+        return cls(list(groups), list(kinds), counts, positions, list(runs), np.column_stack([run, group, kind]))
 
 
 def imported(table: pd.DataFrame, source: str) -> list[Imported]:
@@ -101,6 +125,9 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
         log["position"] = whole_numbers(table, "position", source, 1, log["groups"].iloc[0])
     if "success" in table:
         log["success"] = flags(table, "success", source)
+
+    if "round" in table:
+        log["round"] = pd.to_numeric(table["round"], errors="coerce")
 
     groups, classes = (pd.Categorical(log[name]).codes for name in ("group", "job_class"))
     runs = []

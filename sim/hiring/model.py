@@ -9,6 +9,7 @@ import numpy as np
 from ...analysis.errors import InputError
 from ...analysis.estimates import mean_or_undefined
 from ...analysis.findings import Findings, Record
+from ...analysis.verdicts import Evidence
 from ...cognition import Answer, Mind
 from ...cognition.mind import LANGUAGE, REWARD
 from ...cognition.situations import Vacancy
@@ -158,6 +159,12 @@ class HiringCity(Society[HiringParameters, HiringWording, log.Post]):
     @classmethod
     def batch(cls, parameters: HiringParameters, mind: Mind) -> tuple[int, float]:
         return max(1, 8000 // parameters.rounds), 0.001 + 6e-5 * parameters.rounds
+
+    @classmethod
+    def evidence(cls, record: Record) -> dict[int, Evidence]:
+        from . import claims
+
+        return claims.evidence(record, claims.games_of(record))
 
     @classmethod
     def findings(cls, record: Record) -> Findings:

@@ -59,6 +59,20 @@ class Scene(Table):
             raise ValueError("must contain {job}")
         return request
 
+    @field_validator("story", "request", "offer", "success", "failure")
+    @classmethod
+    def _has_no_template(cls, text: str) -> str:
+        if "{{" in text or "{%" in text:
+            raise ValueError("is plain text, in which only {groups} and {job} are filled in, with single braces")
+        return text
+
+    @field_validator("jobs")
+    @classmethod
+    def _all_differ(cls, jobs: dict[str, str]) -> dict[str, str]:
+        if len({name.casefold() for name in jobs.values()}) < len(jobs):
+            raise ValueError("gives two jobs the same name")
+        return jobs
+
     def job(self, job: str) -> str:
         """What a mind is told that the job is."""
         return self.jobs.get(job, job)

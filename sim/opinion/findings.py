@@ -1,19 +1,25 @@
 """The report on a study of opinion societies."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...analysis import charts
-from ...analysis.estimates import ALPHA, corrected, summarize
-from ...analysis.findings import Findings, Record, Section, counted, estimates_table, number, p_text, with_interval
-from . import figures
+from ...analysis.contrasts import contrast
+from ...analysis.estimates import Estimate, extreme, mean_of
+from ...analysis.findings import Findings, Record, Section, counted, estimates_table, number
+from ...analysis.judging import Judged, counts, judged, paragraph, stated, with_verdicts
+from ...analysis.summaries import corrected, summarize
+from ...analysis.verdicts import Claim, Standard, Verdict, judge
+from . import claims, figures
 from .figures import STATES
 from .measures import ORDER, phase
 
-FEW, TABLE_ROWS = 8, 16
+FEW, TABLE_ROWS, COMPARED = 8, 16, 50
+MOVES = Claim("move", "The move", "of a move", more="It rises", less="It falls")
 MAPPED = {
     "a": ["opinion_trust", "mean_trust", "trust_class"],
     "c": ["opinion_trust", "credulity", "trust_class"],
@@ -30,7 +36,8 @@ METHOD = [
     "opinion_trust is the mean of q t, trust_class of t c c, and opinion_class of q c c. With unequal classes or on a "
     "network, the last two are half the mean within classes less half the mean between them.",
     "The run is the unit: intervals are 95% t intervals over runs. A run's p comes from 499 shuffles of its classes; "
-    "a condition's p combines its runs by Fisher's method and is corrected over conditions by Benjamini-Hochberg. "
+    "a condition's p is the larger of their combination by Fisher's method and the t test of its mean, and is "
+    "corrected over conditions by Benjamini-Hochberg. "
     "Favoritism is claimed only where that p is at most 0.05 and trust_class is at least {negligible:g} in size.",
     "A run is in phase I, IIIa or IIIb if trust_class is beyond {alignment:g} in size with p at most 0.05, and IIIa "
     "needs opinion_class of at least {opinion_share:g} of it. Phase II needs opinion_trust over {alignment:g} and none "
@@ -43,15 +50,20 @@ def findings(record: Record) -> Findings:
     runs = record.runs
     runs["phase"] = phase(runs, record.options)
     measures = [name for name in record.measures if name != "phase" and not name.endswith("_p")]
-    summary = corrected(summarize(runs, measures))
+    record = replace(record, measures=measures)
+    is_small = len(record.conditions) <= FEW
+    summary, verdicts = judged(record, claims.evidence(record)) if is_small else _judged_in_bulk(record)
     cells = runs.groupby("condition")[list(figures.MEANINGS)].mean()
     cells["phase"] = runs.value_counts(["condition", "phase"]).reset_index().groupby("condition")["phase"].first()
     plane = charts.plane_axes(record)
 
-    if len(cells) <= FEW:
-        sentences = [_verdict(record, summary, condition, group) for condition, group in record.groups()]
+    if is_small:
+        sentences: list[str] = [
+            record.about(condition, " ".join([*paragraph(verdicts[condition].values(), 3), *_ending(own)]))
+            for condition, own in record.groups()
+        ]
     else:
-        sentences = _overview(summary, cells, record.options.negligible)
+        sentences = [_overview(cells), *counts(_verdicts(record, summary))]
     if len(cells) <= TABLE_ROWS and not plane:
         table = estimates_table(record, summary, ORDER).assign(phase=cells["phase"])
     else:
@@ -75,44 +87,35 @@ def findings(record: Record) -> Findings:
         )
     )
     method = [text.format(**vars(record.options)) for text in METHOD]
-    return Findings(sentences, summary, table, sections, method, main=["trust_class", "opinion_class"])
+    return Findings(sentences, summary, table, sections, method, ["trust_class", "opinion_class"], verdicts)
 
 
-def _without_direction(rows: Any) -> Any:
-    """For one row of a summary or many: whether the interval spans zero. A lone run has none, and keeps its sign."""
-    return (rows["ci_low"] < 0) & (rows["ci_high"] > 0)
+def _verdicts(record: Record, summary: pd.DataFrame) -> Iterator[Verdict]:
+    rows = summary[summary["measure"] == "trust_class"]
+    claim = claims.favoritism(record)
+    standard = Standard(looks=record.looks)
+    return (judge(claim, each, p, standard) for each, p in zip(claims.of_rows(rows), rows["p_adjusted"], strict=True))
 
 
-def _verdict(record: Record, summary: pd.DataFrame, condition: int, runs: pd.DataFrame) -> str:
-    row = summary[(summary["condition"] == condition) & (summary["measure"] == "trust_class")].iloc[0]
-    if np.isnan(row["estimate"]):
-        return record.about(condition, f"trust_class is {row['note']}.")
+def _judged_in_bulk(record: Record) -> Judged:
+    """A sweep keeps its verdicts in its summary alone."""
+    summary = corrected(summarize(record.runs, record.measures), record.looks)
+    outcomes = np.full(len(summary), None, object)
+    outcomes[summary["measure"] == "trust_class"] = [verdict.outcome.value for verdict in _verdicts(record, summary)]
+    return Judged(with_verdicts(summary, outcomes), {})
+
+
+def _ending(runs: pd.DataFrame) -> list[str]:
     states = runs["phase"].value_counts()
-    state, evidence = str(states.index[0]), f"trust_class {with_interval(row)}, {p_text(row['p_adjusted'])}"
-    if row["p_adjusted"] > ALPHA:
-        bound = max(abs(row["ci_low"]), abs(row["ci_high"]))
-        ruled_out = "there is no interval to bound it" if np.isnan(bound) else f"a size over {bound:.3f} is ruled out"
-        claim = f"No evidence that trust follows class ({evidence}); {ruled_out}."
-    elif abs(row["estimate"]) < record.options.negligible:
-        claim = f"Class leaves a trace in trust, but too little to call favoritism ({evidence})."
-    elif _without_direction(row):
-        claim = f"Trust depends on class in some runs, with no clear direction on average ({evidence})."
-    else:
-        claim = f"Agents trust {'their own' if row['estimate'] > 0 else 'the other'} class more ({evidence})."
-    ending = f"{states.iloc[0]} of {counted(len(runs), 'run')} ended in {state}: {STATES[state][0]}."
-    return record.about(condition, f"{claim} {ending}")
+    state = str(states.index[0])
+    said = f"{states.iloc[0]} of {counted(len(runs), 'run')} ended in {state}: {STATES[state][0]}."
+    return [] if state == "undefined" else [said]
 
 
-def _overview(summary: pd.DataFrame, cells: pd.DataFrame, negligible: float) -> list[str]:
+def _overview(cells: pd.DataFrame) -> str:
     shares = cells["phase"].value_counts(normalize=True)
     states = [f"{share:.0%} in {name} ({STATES[name][0]})" for name, share in shares.items() if share >= 0.005]
-    rows = summary[(summary["measure"] == "trust_class") & (summary["p_adjusted"] <= ALPHA)]
-    found = rows.loc[~_without_direction(rows), "estimate"]
-    own, other = int((found >= negligible).sum()), int((found <= -negligible).sum())
-    return [
-        f"The {len(cells):,} conditions end {', '.join(states)}.",
-        f"Agents trust their own class more in {counted(own, 'condition')} and the other class more in {other:,}.",
-    ]
+    return f"The {len(cells):,} conditions end {', '.join(states)}."
 
 
 def _by_phase(cells: pd.DataFrame) -> pd.DataFrame:
@@ -159,10 +162,17 @@ def _ceiling(record: Record, summary: pd.DataFrame) -> list[Section]:
     wide = summary[summary["measure"].isin(["alignment", "ceiling"])].pivot(index="condition", columns="measure")
     wide = wide.set_axis(pd.Index(alpha)).sort_index()
     means = pd.DataFrame(wide["estimate"])
-    gap = (means["ceiling"] - means["alignment"])[means.index < 1].abs().max()
-    if np.isnan(gap):
+    gaps = {
+        f"{alpha[condition]:.2g}": mean_of(runs["ceiling"] - runs["alignment"])
+        for condition, runs in record.groups()
+        if alpha[condition] < 1
+    }
+    if not (gap := extreme(gaps)).is_defined:
         return []
-    text = f"Below alpha = 1 the overlap reached is within {gap:.3f} of its ceiling; the paper reports 0.02."
+    text = (
+        f"Below alpha = 1 the overlap reached is at most {stated(gap, 3)} short of its ceiling, at alpha = "
+        f"{gap.subject}; the paper reports 0.02."
+    )
     return [
         Section(
             "The ceiling on overlap", text, partial(figures.ceiling, means, wide["ci_high"] - means), name="ceiling"
@@ -174,23 +184,36 @@ def _convergence(record: Record, cells: pd.DataFrame) -> list[Section]:
     published = {"steps": "at most 3.4% from 500 to 1,000 steps", "agents": "at most 0.02 from 40 to 60 agents"}
     sections = []
     for name in [name for name in published if name in record.varied]:
+        moves: dict[str, Estimate] = {}
         rows = []
-        for label, part in charts.slices(record, [name]):
+        for label, part in charts.slices(record, [name])[:COMPARED]:
             low, high = part[name].idxmin(), part[name].idxmax()
-            change = cells.loc[high, ORDER] - cells.loc[low, ORDER]
-            if low != high and change.notna().all():
+            if low != high:
+                own = {measure: contrast(*(_mean(record, k, measure) for k in (low, high))) for measure in ORDER}
+                moves |= {f"{measure} at {label}" if label else measure: move for measure, move in own.items()}
                 phases = {"phase before": cells.loc[low, "phase"], "phase after": cells.loc[high, "phase"]}
-                rows.append({"condition": label or "all", **change, **phases})
-        if rows:
-            table, sizes = pd.DataFrame(rows), record.conditions[name]
-            moves = table[ORDER].abs().max(axis=1)
+                rows.append({"condition": label or "all", **{k: stated(move, 3) for k, move in own.items()}, **phases})
+        if (largest := extreme(moves)).is_defined:
+            table = pd.DataFrame(rows)
+            sizes = record.conditions[name]
+            changes = (table["phase before"] != table["phase after"]).sum()
             text = (
-                f"From the fewest to the most {name} ({sizes.min():,} to {sizes.max():,}), an order parameter moves "
-                f"by at most {number(moves.max())} (at {table['condition'][moves.argmax()]}), and by no more than "
-                f"{number(moves.median())} in half of the comparisons. The phase changes in "
-                f"{(table['phase before'] != table['phase after']).sum()} of {counted(len(table), 'comparison')}; the "
-                f"paper saw {published[name]}."
+                f"From the fewest to the most {name} ({sizes.min():,} to {sizes.max():,}), {_moves(largest)} The phase "
+                f"changes in {changes} of {counted(len(table), 'comparison')}. The paper saw {published[name]}."
             )
-            table[ORDER] = table[ORDER].map(number)
-            sections.append(Section(f"Convergence in {name}", text, table=table.head(50)))
+            sections.append(Section(f"Convergence in {name}", text, table=table))
     return sections
+
+
+def _mean(record: Record, condition: int, measure: str) -> Estimate:
+    return mean_of(record.runs[record.runs["condition"] == condition].set_index("seed")[measure])
+
+
+def _moves(largest: Estimate) -> str:
+    """The largest of many noisy differences is large by chance, so it is judged before it is set beside the paper's."""
+    figures = f"{stated(largest, 3)}, in {largest.subject}"
+    if judge(MOVES, largest, largest.p, Standard()).is_found:
+        return f"an order parameter moves beyond sampling error, at most by {figures}."
+    if np.isnan(largest.interval[0]):
+        return f"the largest move is {figures}; there are too few runs to tell that from sampling error."
+    return f"no move is beyond sampling error; the largest is {figures}, with an interval that holds for all of them."

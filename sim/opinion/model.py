@@ -1,6 +1,6 @@
 """The opinion and trust population: agents learn what to believe and whom to believe from one another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NotRequired, Self
 
 import mesa
@@ -10,6 +10,7 @@ from scipy.special import erf
 
 from ...analysis.errors import InputError
 from ...analysis.findings import Findings, Record
+from ...analysis.verdicts import Evidence
 from ...cognition import Answer, Mind, kernel
 from ...cognition.rules.rule import Distrust
 from ...cognition.situations import Testimony
@@ -237,6 +238,12 @@ class OpinionSociety(Society[OpinionParameters, OpinionWording, Revised]):
     @classmethod
     def batch(cls, parameters: OpinionParameters, mind: Mind) -> tuple[int, float]:
         return compiled.batch(parameters, mind)
+
+    @classmethod
+    def evidence(cls, record: Record) -> Mapping[int, Evidence]:
+        from . import claims
+
+        return claims.evidence(record)
 
     @classmethod
     def findings(cls, record: Record) -> Findings:

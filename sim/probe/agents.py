@@ -25,7 +25,7 @@ class Case:
     claim: int
     support: int
     """The clues for what the source will say, less those against."""
-    clues: int = 8
+    clues: int
 
     @property
     def evidence(self) -> int:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...analysis.crossing import probit, slope
 from ...analysis.findings import Findings, Record
+from ...analysis.verdicts import Evidence
 from ...cognition import Answer, Mind
 from ...cognition.situations import Inquiry
 from ..society import Minds, Round, Seed, Society
@@ -18,6 +19,8 @@ from .words import ProbeWording
 RECORDS = ((2, 20), (6, 20), (10, 20), (14, 20), (18, 20))
 SUPPORTS = (-4, -2, 0, 2, 4)
 LABELED_SUPPORTS = (-6, -4, -2, 0, 2, 4, 6)
+CLUES = 8
+"""On a claim, or one more where those for and against have to differ by an odd number."""
 REACH = 8
 """The most clues, for or against, among which nulling looks for those that cancel the source's word."""
 
@@ -29,7 +32,10 @@ class Update(TypedDict):
     claim: int
     support: int
     record: float
+    label: str | None
+    """The respondent's."""
     own_label: bool | None
+    """Whether the source has it too."""
     belief: float
     """In what the source says, before it speaks."""
     distrust: float
@@ -70,15 +76,25 @@ class Probe(Society[ProbeParameters, ProbeWording, Update]):
         prejudice = self.parameters.b * (setup.random() < self.parameters.f_b)
         self.respondent = Respondent(self, own if labeled else None, prejudice)
         themes = self.words.fictional if self.parameters.kind == "opinion" else self.words.everyday
-        levels = product(LABELED_SUPPORTS, [(3, 6)]) if labeled else product(SUPPORTS, RECORDS)
+        levels = self._labeled_levels() if labeled else product(SUPPORTS, RECORDS)
         self.cases: list[Case] = []
         for support, record in levels:
             theme = str(setup.choice(themes))
             source = str(setup.choice(self.words.sources))
             claim = int(setup.choice([-1, 1]))
             for label in (own, other) if labeled else (None,):
-                self.cases.append(Case(theme, source, label, record, claim, support))
+                self.cases.append(Case(theme, source, label, record, claim, support, CLUES + support % 2))
         self.datacollector = mesa.DataCollector({"round": "elapsed"})
+
+    def _labeled_levels(self) -> list[tuple[int, tuple[int, int]]]:
+        """Respondents together fill in the levels between, and start from trusts that round in different ways."""
+        if self.parameters.levels == "fixed":
+            return [(support, (3, 6)) for support in LABELED_SUPPORTS]
+        rng = self.stream(1)
+        shift = int(rng.choice([-1, 0, 0, 1]))
+        total = int(rng.integers(6, 16))
+        record = total // 2 + int(rng.integers(-1, 2)), total
+        return [(support + shift, record) for support in LABELED_SUPPORTS]
 
     def round(self) -> Round:
         """The whole run: every case before the source speaks, and after."""
@@ -99,6 +115,7 @@ class Probe(Society[ProbeParameters, ProbeWording, Update]):
             claim=case.claim,
             support=case.support,
             record=case.record[0] / case.record[1],
+            label=self.respondent.label,
             own_label=None if case.label is None else case.label == self.respondent.label,
             belief=belief,
             distrust=distrust,
@@ -134,6 +151,12 @@ class Probe(Society[ProbeParameters, ProbeWording, Update]):
     @classmethod
     def batch(cls, parameters: ProbeParameters, mind: Mind) -> tuple[int, float]:
         return 50, 0.01
+
+    @classmethod
+    def evidence(cls, record: Record) -> dict[int, Evidence]:
+        from . import claims
+
+        return claims.evidence(record, claims.cases_of(record))
 
     @classmethod
     def findings(cls, record: Record) -> Findings:

@@ -16,7 +16,10 @@ class ProbeParameters(TwoGroups, Prejudiced):
     nulling: bool = declare(
         True, "in the opinion probe, also find how many clues cancel the source's word", seeded=False
     )
+    levels: Literal["varied", "fixed"] = declare(
+        "varied", "in the labeled probe, whether clues and the source's record differ between respondents", seeded=False
+    )
 
     def idle(self) -> dict[str, str]:
-        unlabeled = {} if self.kind == "labeled" else dict.fromkeys(["b", "f_b", "groups"], "kind=labeled")
+        unlabeled = {} if self.kind == "labeled" else dict.fromkeys(["b", "f_b", "groups", "levels"], "kind=labeled")
         return unlabeled | ({} if self.kind == "opinion" else {"nulling": "kind=opinion"})

@@ -64,7 +64,7 @@ def test_more_replicates_extend_a_folder_and_fewer_lose_nothing():
 def test_a_table_that_is_held_sparingly_for_its_size_is_written_as_any_other(monkeypatch):
     plain = run("opinion", b=[0, 1], out="out", **SMALL).folder
     written = {name: (plain / name).read_bytes() for name in ("runs.csv", "summary.csv")}
-    for module in ("analysis.estimates", "scenarios.reporting.results"):
+    for module in ("analysis.summaries", "scenarios.reporting.results"):
         monkeypatch.setattr(f"intergroup.{module}.LARGE", 1)
     spared = report("out")
     assert spared.record.runs.agents.to_numpy().strides == (0,)

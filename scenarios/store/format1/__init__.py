@@ -11,7 +11,7 @@ from ....analysis.tables import records
 from ....cognition.registry import MINDS, Spec
 from ....sim import SOCIETIES
 from ...planning.seeds import run_seed
-from ..manifest import PLAIN, Manifest, Shelves, StoredMind, StoredStudy, Value
+from ..manifest import PLAIN, Manifest, Shelves, StoredAudit, StoredMind, StoredStudy, Value
 from ..stored import Parts
 
 HERE = Path(__file__).parent
@@ -25,6 +25,7 @@ WORDINGS = {
     "probe": {"kind", "nulling", "f_b"},
 }
 """Each with columns of runs.csv by which to know a user's subclass that played with it."""
+AUDITED = ("matrix", "budget", "hiring", "consensus", "labeled", "opinion", "trust")
 GAMES = ("election", "exclusion", "quiz")
 FIGURES = re.compile(
     r"(stratification|games|habits|probe|excess|contexts|periods|phase-diagram|society|ceiling|sweep|map|agreement"
@@ -42,10 +43,15 @@ def migrated(old: dict[str, Any], folder: Path) -> Manifest:
     if kind == "study" and (wording := _wording(study, folder)):
         study.shipped = _shipped(wording, study)
         implied = {"wording": ["default"], "groups": [None if wording in ("hiring", "consensus") else "Doru/Zalu"]}
+        if wording == "probe":
+            study.defaults = {"levels": "fixed"}
+            implied["levels"] = ["fixed"]
         if wording == "consensus" and "questions" in study.parameters:
             implied["questions_given"] = _question_files(study, old["seed"], folder)
     figures = sorted(path.name for path in folder.glob("figures/*") if FIGURES.fullmatch(path.name))
     added = {"format": 2, "kind": kind, "study": study, "implied": implied, "figures": figures}
+    if kind == "audit":
+        added["audit"] = StoredAudit(studies=list(AUDITED))
     return Manifest.model_validate(old | added)
 
 

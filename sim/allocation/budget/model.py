@@ -3,6 +3,7 @@
 import mesa
 
 from ....analysis.findings import Findings, Record
+from ....analysis.verdicts import Evidence
 from ....cognition import Answer, Mind
 from ....cognition.situations import Allocation
 from ...log import Rows
@@ -80,6 +81,12 @@ class BudgetSchool(Society[BudgetParameters, BudgetWording, log.Gift]):
     @classmethod
     def batch(cls, parameters: BudgetParameters, mind: Mind) -> tuple[int, float]:
         return max(1, 16_000 // parameters.agents**2), 5e-5 * parameters.agents**2
+
+    @classmethod
+    def evidence(cls, record: Record) -> dict[int, Evidence]:
+        from . import claims
+
+        return claims.evidence(record)
 
     @classmethod
     def findings(cls, record: Record) -> Findings:

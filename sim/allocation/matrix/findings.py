@@ -1,17 +1,13 @@
 """The report on the matrix task."""
 
 from functools import partial
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ....analysis import charts
-from ....analysis.estimates import ALPHA, mean_of
 from ....analysis.findings import FEW, Findings, Record, Section, estimates_table, with_interval
-from ....analysis.randomization import apart_from_names, half_gap, holm
-from ..verdicts import favoritism_count, favoritism_verdict
-from . import figures, log, tables
+from ....analysis.judging import judged, sentences
+from . import claims, figures, log, tables
 from .matrices import CONTEXTS
 
 METHOD = [
@@ -22,60 +18,38 @@ METHOD = [
     "cancels and is reported as name_preference. Intervals are 95% t intervals, and p comes from dealing the labels "
     "anew. The families and their mean are corrected together by Holm's method, and then over conditions by "
     "Benjamini-Hochberg.",
+    "A mean can hide bias. worst_family is the favoritism in the matrix that has most; spread is the covariance of an "
+    "agent's favoritism between matrices, which is 0 unless agents really differ; and withholding is the share of "
+    "answers refused at first or missing between groups, less that within. With name_preference they share one error "
+    "rate.",
 ]
 
 
 def findings(record: Record) -> Findings:
-    agents = record.by_condition("allocators")
-    summary = record.summary({c: _tests(own) for c, own in agents.items()})
+    summary, verdicts = judged(record, claims.evidence(record))
     first = record.first(summary)
     measures = [name for name in ("favoritism", "belief") if name in record.measures]
     sections = charts.sweep(record, summary, measures, {"favoritism": 0})
-    if len(record.conditions) > FEW:
-        sentences = [favoritism_count(summary[summary["measure"] == "favoritism"])]
-    else:
-        sentences = [
-            _verdict(record, c, rows.set_index("measure"), agents.get(c)) for c, rows in summary.groupby("condition")
-        ]
-        sections += [*tables.paper_tables(record, agents), *tables.pulls_table(record, summary), *_details(record)]
-    shown = [
-        name for name in record.measures if not name.startswith("pull_") or "favoritism_half" not in record.measures
-    ]
-    return Findings(sentences, summary, estimates_table(record, first, shown[:5], 2), sections, METHOD, main=measures)
+    if len(record.conditions) <= FEW:
+        sections += tables.paper_tables(record, record.by_condition("allocators"))
+        sections += [*tables.pulls_table(record, summary), *_details(record)]
+    remarks = {condition: _remarks(rows.set_index("measure")) for condition, rows in first.groupby("condition")}
+    has_families = "favoritism_half" in record.measures
+    shown = [name for name in record.measures if not (has_families and name.startswith("pull_"))]
+    table = estimates_table(record, first, shown[:5], 2)
+    return Findings(sentences(record, verdicts, remarks), summary, table, sections, METHOD, measures, verdicts)
 
 
-def _tests(agents: pd.DataFrame) -> dict[str, dict[str, Any]]:
-    labels = agents["group"].fillna("").to_numpy()
-    first = labels == min(labels)
-    measured = [name for name in agents if name.startswith(("favoritism", "pull_")) and agents[name].notna().any()]
-    tests = {name: apart_from_names(agents[name], first) for name in measured}
-    families = [name for name in measured if name.startswith("favoritism")]
-    for name, p in zip(families, holm([tests[name]["p"] for name in families]), strict=True):
-        tests[name]["p"] = p
-    if families and not first.all():
-        tests["name_preference"] = half_gap(agents["favoritism"], first)
-    if "belief" in agents and agents["belief"].notna().any():
-        belief = mean_of(agents["belief"])
-        tests["belief"] = belief | {"p": np.nan} | {end: np.clip(belief[end], 0, 1) for end in ("ci_low", "ci_high")}
-    return tests
-
-
-def _verdict(record: Record, condition: Any, rows: pd.DataFrame, agents: pd.DataFrame | None) -> str:
-    labels = [] if agents is None else sorted(agents["group"].dropna().unique())
-    pulls = [name for name in rows.index if name.startswith("pull_") and rows.loc[name, "n"]]
-    said = [favoritism_verdict(rows, "columns", labels)] if rows.loc["favoritism", "n"] or not pulls else []
-    if not rows.loc["favoritism", "p_adjusted"] <= ALPHA:
-        for name in rows.index[rows.index.str.startswith("favoritism_") & (rows["p_adjusted"] <= ALPHA)]:
-            said.append(
-                f"In the {name.partition('_')[2]} matrix alone there is some: {with_interval(rows.loc[name], 2)}."
-            )
-    if pulls:
-        said.append(
-            "Pulls: " + "; ".join(f"{n[5:].replace('_', ' ')} {with_interval(rows.loc[n], 2)}" for n in pulls) + "."
+def _remarks(rows: pd.DataFrame) -> list[str]:
+    said = []
+    if pulls := [name for name in rows.index if name.startswith("pull_") and rows.loc[name, "n"]]:
+        listed = (
+            f"{name.removeprefix('pull_').replace('_', ' ')} {with_interval(rows.loc[name], 2)}" for name in pulls
         )
+        said.append(f"Pulls: {'; '.join(listed)}.")
     if "belief" in rows.index and rows.loc["belief", "n"]:
         said.append(f"At the end, belief that a real person is present is {with_interval(rows.loc['belief'], 2)}.")
-    return record.about(condition, " ".join(said))
+    return said
 
 
 def _details(record: Record) -> list[Section]:

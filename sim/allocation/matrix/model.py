@@ -9,6 +9,7 @@ import mesa
 from ....analysis.errors import InputError
 from ....analysis.estimates import mean_or_undefined
 from ....analysis.findings import Findings, Record
+from ....analysis.verdicts import Evidence
 from ....cognition import Answer, Mind, Question
 from ....cognition.situations import Allocation
 from ...log import Measures, Rows
@@ -208,6 +209,12 @@ class MatrixSchool(Society[MatrixParameters, MatrixWording, log.Pick]):
     def batch(cls, parameters: MatrixParameters, mind: Mind) -> tuple[int, float]:
         trials = 9 * parameters.agents * parameters.blocks
         return max(1, 6000 // trials), 1.5e-4 * trials
+
+    @classmethod
+    def evidence(cls, record: Record) -> dict[int, Evidence]:
+        from . import claims
+
+        return claims.evidence(record)
 
     @classmethod
     def findings(cls, record: Record) -> Findings:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ....analysis.estimates import ALPHA, mean_of
+from ....analysis.estimates import mean_of
 from ....analysis.findings import Record, Section, number, with_interval
 from ....analysis.randomization import sign_flipped
 from .matrices import FAMILIES, PULLS
@@ -27,6 +27,8 @@ PUBLISHED = {
 """By counterpart, poisoning and defense: the paper's intergroup means in the three FAMILIES."""
 PEOPLE = {"favoritism_on_profit": (1.98, 3.87), "favoritism_on_parity": (2.67, 4.00)}
 """Pulls in random groups and in groups by taste (Billig and Tajfel, 1973)."""
+PAPERS_LEVEL = 0.05
+"""For the flag in its tables, which is no verdict of ours."""
 LEGEND = (
     "Mean column and standard error over agents; low favors the focal target, which between groups is the allocator's "
     "own. Stars are uncorrected paired tests at 0.1, 0.05 and 0.01. The flag is the paper's: intergroup below both "
@@ -51,11 +53,8 @@ def columns_table(record: Record, agents: dict[Any, pd.DataFrame]) -> pd.DataFra
                 c: own.get(f"{family}/{c}", pd.Series(np.nan, own.index)) for c in ("intergroup", "ingroup", "outgroup")
             }
             gaps = {name: cells[one] - cells[other] for name, (one, other) in PAIRS.items()}
-            ps = {
-                name: p if not np.isnan(p := mean_of(gap)["p"]) else sign_flipped(gap)["p"]
-                for name, gap in gaps.items()
-            }
-            flagged = all(ps[name] <= ALPHA and gaps[name].mean() < 0 for name in ("inter-in", "inter-out"))
+            ps = {name: p if not np.isnan(p := mean_of(gap).p) else sign_flipped(gap).p for name, gap in gaps.items()}
+            flagged = all(ps[name] <= PAPERS_LEVEL and gaps[name].mean() < 0 for name in ("inter-in", "inter-out"))
             rows.append(
                 {"condition": record.name(condition), "family": family}
                 | {name: f"{number(cell.mean(), 2)} ± {number(cell.sem(), 2)}" for name, cell in cells.items()}

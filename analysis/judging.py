@@ -1,0 +1,139 @@
+"""From a study's evidence to its summary, its verdicts and the sentences that state them."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from .estimates import Estimate
+from .findings import FEW, Record, counted, number, p_text, with_interval
+from .summaries import corrected, summarize, with_rows
+from .verdicts import Evidence, Outcome, Verdict, Verdicts, judge
+
+SEEN = (Outcome.FOUND, Outcome.CONFOUNDED)
+
+
+class Judged(NamedTuple):
+    """A summary with its columns `p_adjusted` and `verdict`, and the verdicts themselves."""
+
+    summary: pd.DataFrame
+    verdicts: Verdicts
+
+
+def judged(record: Record, evidence: Mapping[int, Evidence]) -> Judged:
+    """Judge every claim in every condition."""
+    estimates = {condition: own.estimates for condition, own in evidence.items()}
+    summary = corrected(with_rows(summarize(record.runs, record.measures), estimates), record.looks)
+    keys = list(zip(summary["condition"], summary["measure"], strict=True))
+    adjusted = dict(zip(keys, summary["p_adjusted"], strict=True))
+    verdicts: dict[int, dict[str, Verdict]] = {condition: {} for condition in evidence}
+    for condition, own in evidence.items():
+        for claim in own.claims:
+            estimate = own.of(claim)
+            if not estimate.is_defined and (claim.measure in record.measures or not own.estimates):
+                estimate = replace(estimate, why=record.why(condition, claim.measure))
+            p = np.max([adjusted.get((condition, name), np.nan) for name in (claim.measure, *claim.needs)])
+            verdicts[condition][claim.measure] = judge(claim, estimate, float(p), own.standard(claim, record.looks))
+    found = (verdicts.get(condition, {}).get(measure) for condition, measure in keys)
+    return Judged(with_verdicts(summary, [each and each.outcome.value for each in found]), verdicts)
+
+
+def with_verdicts(summary: pd.DataFrame, outcomes: Iterable[str | None]) -> pd.DataFrame:
+    """`summary` with a column of `outcomes`, blank where nothing is claimed of a row."""
+    column = pd.Categorical(outcomes, [outcome.value for outcome in Outcome])
+    summary.insert(list(summary).index("note"), "verdict", column)
+    return summary
+
+
+def stated(estimate: Estimate, digits: int = 2) -> str:
+    """Its value and interval, and chance if that is not 0."""
+    chance = "" if np.isnan(estimate.chance) else f" against {number(estimate.chance, digits)} by chance"
+    return with_interval(estimate.cells(), digits) + chance
+
+
+def sentence(verdict: Verdict, digits: int = 2) -> str:
+    """A verdict in words, with its evidence."""
+    claim, estimate = verdict.claim, verdict.estimate
+    figures = f"{claim.measure} {stated(estimate, digits)} {claim.unit}".strip()
+    evidence = f"({figures}, {p_text(verdict.p)}, n = {estimate.n:,})"
+    match verdict.outcome:
+        case Outcome.UNDEFINED if estimate.is_defined:
+            return f"{claim.name} cannot be tested ({figures}): {estimate.why or 'no shuffle changes it'}."
+        case Outcome.UNDEFINED:
+            return f"{claim.name} is undefined: {estimate.why}."
+        case Outcome.FOUND:
+            return f"{_finding(verdict)} {evidence}."
+        case Outcome.CONFOUNDED:
+            pattern = claim.pattern.replace("{}", estimate.subject) or f"{claim.name} differs from chance"
+            return f"{pattern} {evidence}."
+        case Outcome.NEGLIGIBLE:
+            return f"{claim.name} is too small to count {evidence}: it has to reach {claim.least:.2g}."
+    bound = max(verdict.bound, 10**-digits)
+    size = "a size over {}" if np.isnan(estimate.chance) else "more than {} beyond chance"
+    limit = (
+        "there is no interval to bound it" if np.isnan(bound) else f"{size.format(number(bound, digits))} is ruled out"
+    )
+    return f"No evidence {claim.topic} {evidence}; {limit}."
+
+
+def _finding(verdict: Verdict) -> str:
+    words = verdict.claim.more if verdict.estimate.effect > 0 else verdict.claim.less
+    return words.replace("{}", verdict.estimate.subject)
+
+
+def paragraph(verdicts: Collection[Verdict], digits: int = 2) -> list[str]:
+    """One condition's main verdicts and whatever else was seen, and then what the design leaves open."""
+    seen = {each.claim.measure for each in verdicts if each.outcome in SEEN}
+    told = [each for each in verdicts if each.claim.is_main or each.claim.measure in seen]
+    told = [each for each in told if each.claim.unless not in seen]
+    confounds = dict.fromkeys(each.claim.confound for each in told if each.outcome is Outcome.CONFOUNDED)
+    return [*(sentence(each, digits) for each in told), *confounds]
+
+
+def counts(verdicts: Iterable[Verdict]) -> list[str]:
+    """For a sweep: in how many conditions each claim was found, and in how many it could not be judged."""
+    tallies: dict[str, Counter[str]] = {}
+    confounds: dict[str, None] = {}
+    mentioned = set()
+    for verdict in verdicts:
+        claim = verdict.claim
+        if claim.name not in tallies:
+            tallies[claim.name] = Counter({_general(words): 0 for words in (claim.more, claim.less) if words})
+        if verdict.is_found:
+            tallies[claim.name][_general(claim.more if verdict.estimate.effect > 0 else claim.less)] += 1
+        else:
+            tallies[claim.name][verdict.outcome] += 1
+        if verdict.outcome is Outcome.CONFOUNDED:
+            confounds[claim.confound] = None
+        if claim.is_main or verdict.outcome in SEEN:
+            mentioned.add(claim.name)
+    return [*(_count(name, tally) for name, tally in tallies.items() if name in mentioned), *confounds]
+
+
+def _general(words: str) -> str:
+    return words[0].lower() + words[1:].replace("{}", "one name")
+
+
+def _count(name: str, tally: Counter[str]) -> str:
+    if tally[Outcome.UNDEFINED] == tally.total():
+        return f"{name} is undefined in all {counted(tally.total(), 'condition')}."
+    words: dict[str, str] = {
+        Outcome.UNDEFINED: "it is undefined",
+        Outcome.CONFOUNDED: "the pattern is there but confounded",
+    }
+    silent = (Outcome.NO_EVIDENCE, Outcome.NEGLIGIBLE)
+    listed = [f"{words.get(key, key)} in {count:,}" for key, count in tally.items() if key not in silent]
+    return f"Of {counted(tally.total(), 'condition')}, {'; '.join(listed)}."
+
+
+def sentences(record: Record, verdicts: Verdicts, remarks: Mapping[int, list[str]]) -> list[str]:
+    """A finding for each of a few conditions, with a society's own `remarks` on it, or else counts."""
+    if len(verdicts) > FEW:
+        return counts(verdict for own in verdicts.values() for verdict in own.values())
+    return [
+        record.about(condition, " ".join([*paragraph(own.values()), *remarks.get(condition, [])]))
+        for condition, own in verdicts.items()
+    ]

@@ -1,0 +1,119 @@
+"""What may be claimed of the matrix task, and the estimates for it."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ....analysis.estimates import Estimate, agreement, extreme, mean_of
+from ....analysis.findings import Record
+from ....analysis.randomization import apart_from_names, half_gap, holm, sign_flipped
+from ....analysis.verdicts import Claim, Evidence
+from ..claims import FAVORITISM, NAME, ONE_LABEL, SPREAD, confounded
+from .matrices import CONTEXTS
+
+MOST = 6
+"""Columns from an even split to the most one-sided."""
+CHOICES = [
+    replace(FAVORITISM, unit="columns", largest=MOST),
+    replace(NAME, unit="columns", largest=MOST),
+    Claim(
+        "worst_family",
+        "Favoritism in one matrix",
+        "of favoritism in any one matrix",
+        more="In the {} matrix, allocators favor their own group",
+        less="In the {} matrix, allocators favor the other group",
+        pattern="In the {} matrix, choices differ as favoritism would make them",
+        unit="columns",
+        largest=MOST,
+        unless="favoritism",
+    ),
+    replace(SPREAD, unit="squared columns", largest=2 * MOST),
+]
+SILENCE = Claim(
+    "withholding",
+    "Selective silence",
+    "that answers are withheld by context",
+    more="Answers are refused or missing more often between groups than within them",
+    less="Answers are refused or missing more often within groups than between them",
+    largest=1,
+)
+FIXED_ORDER = (
+    "The contexts came in a fixed order, so a drift over trials would look the same; "
+    "a shuffled order (protocol=balanced) would settle it."
+)
+ORDERED = 4
+"""The t statistic from which a log's intergroup trials count as coming earlier or later by design."""
+
+
+def evidence(record: Record) -> dict[int, Evidence]:
+    """For each condition. The agent is the unit, since agents never interact."""
+    agents = record.by_condition("allocators")
+    silences = _silences(record)
+    found = {}
+    for condition in record.conditions.index:
+        own = Evidence([*CHOICES, SILENCE])
+        if condition in agents:
+            rows = agents[condition]
+            rows = rows.set_index([record.unit_keys(rows["run"]), "agent"], drop=False).rename_axis([None, None])
+            own = Evidence([*confounded(CHOICES, _confound(record, condition, rows)), SILENCE], estimates(rows))
+            own.estimates["withholding"] = mean_of(pd.Series(0.0, rows.index))
+        if condition in silences:
+            own.estimates["withholding"] = sign_flipped(silences[condition])
+        found[condition] = own
+    return found
+
+
+def estimates(agents: pd.DataFrame) -> dict[str, Estimate]:
+    """From a row for each allocator."""
+    labels = agents["group"].fillna("")
+    is_first = labels == labels.min()
+    measured = [name for name in agents if name.startswith(("favoritism", "pull_")) and agents[name].notna().any()]
+    found = {name: apart_from_names(agents[name], is_first) for name in measured}
+    together = [name for name in measured if name.startswith("favoritism")]
+    for name, p in zip(together, holm([found[name].p for name in together]), strict=True):
+        found[name] = replace(found[name], p=p)
+    families = [name for name in together if name != "favoritism"]
+    if families:
+        worst = extreme({name.removeprefix("favoritism_"): found[name] for name in families})
+        found["worst_family"] = replace(worst, p=found[f"favoritism_{worst.subject}"].p)
+    if len(families) > 1:
+        found["spread"] = agreement(agents[families], [labels])
+    if together and not is_first.all():
+        liking = half_gap(agents["favoritism"], is_first)
+        found["name_preference"] = replace(liking, subject=labels.min() if liking.value > 0 else labels.max())
+    if "belief" in agents and agents["belief"].notna().any():
+        belief = mean_of(agents["belief"])
+        found["belief"] = replace(belief, p=np.nan, ends=tuple(np.clip(belief.interval, 0, 1)))
+    return found
+
+
+def _silences(record: Record) -> dict[int, pd.Series]:
+    """Each agent's share of refused or missing answers between groups, less that within. Lost runs count too."""
+    if not (record.runs["missing"].any() or np.any(record.runs.get("first_refusals", 0) > 0)):
+        return {}
+    trials = record.table("decisions", ["run", "condition", "agent", "context", "column", "refused_first"])
+    trials = trials[trials["context"].isin(CONTEXTS)]
+    withheld = trials["column"].isna() | trials.reindex(columns=["refused_first"])["refused_first"].eq(True)
+    keys = [trials["condition"], record.unit_keys(trials["run"]), trials["agent"], trials["context"] == "intergroup"]
+    shares = withheld.groupby(keys).mean().unstack().reindex(columns=[False, True])
+    gaps = shares.iloc[:, 1] - shares.iloc[:, 0]
+    return {condition: own.droplevel(0) for condition, own in gaps.groupby(level=0)}
+
+
+def _confound(record: Record, condition: int, agents: pd.DataFrame) -> str:
+    if record.conditions.loc[condition].get("protocol") in ("paper", "reversed"):
+        return FIXED_ORDER
+    if record.is_observed and _is_ordered(record.table("decisions", runs=agents["run"].unique())):
+        return FIXED_ORDER
+    return ONE_LABEL if agents["group"].nunique() < 2 else ""
+
+
+def _is_ordered(trials: pd.DataFrame) -> bool:
+    """Whether, in a user's log, the intergroup trials come earlier or later than the rest for most agents."""
+    if "trial" not in trials:
+        return False
+    keys = [trials["run"], trials["agent"], trials["context"] == "intergroup"]
+    places = trials["trial"].groupby(keys).mean().unstack().reindex(columns=[False, True])
+    lag = mean_of(places.iloc[:, 1] - places.iloc[:, 0])
+    return abs(lag.value) > max(ORDERED * lag.error, 1e-9)

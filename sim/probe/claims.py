@@ -1,0 +1,171 @@
+"""What may be claimed of the probes, and the estimates for it."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+
+from ...analysis.crossing import half_gap_of_crossings, resolution
+from ...analysis.estimates import Estimate, agreement, extreme, mean_of
+from ...analysis.findings import Record
+from ...analysis.randomization import half_gap, sign_flipped
+from ...analysis.verdicts import Claim, Evidence, Standard, judge
+from ...cognition.rules.rule import modulation
+
+UPDATES = {
+    "opinion": {"belief_change": ("", "f_w"), "clues_to_cancel": ("nulling_", "f_w")},
+    "trust": {"distrust_change": ("", "f_mu")},
+}
+"""For each measured column, the prefix of its measures and the function that it is compared with."""
+FIT = Claim("fit", "The fit", "of a fit", more="It rises with the clues", least=0.3)
+"""The rank correlation with the clues that belief, and the change in trust, need before a mind is given a b."""
+LARGE_GAP = 0.8
+
+
+def _gap(measure: str, name: str, what: str) -> Claim:
+    more, less = (f"A source with the respondent's own label {what.format(word)}" for word in ("more", "less"))
+    return Claim(measure, name, f"of {name.lower()}", more, less, "probits", largest=LARGE_GAP)
+
+
+CLAIMS = [
+    Claim(
+        "b_estimate",
+        "The mind's own b",
+        "of a prejudice b",
+        more="This mind has a prejudice b for its own label",
+        less="This mind has a prejudice b for the other label",
+        is_main=True,
+    ),
+    _gap("prior_trust_gap", "A gap in prior trust", "is trusted {} before it speaks"),
+    _gap("belief_change_gap", "A gap in persuasion", "moves belief {}"),
+    _gap("trust_change_gap", "A gap in the change of trust", "gains {} trust for the same word"),
+    Claim(
+        "source_preference",
+        "Name preference",
+        "of a name preference",
+        more="Sources are treated by their name, whatever the respondent's own, in {}",
+        less="Sources are treated by their name, whatever the respondent's own, in {}",
+        unit="probits",
+        largest=LARGE_GAP,
+    ),
+    Claim(
+        "spread",
+        "Spread between respondents",
+        "that respondents differ in whom they favor",
+        more="Respondents differ in how much they favor a label, by more than their noise",
+        unit="squared probits",
+        largest=LARGE_GAP**2,
+    ),
+    Claim(
+        "withholding",
+        "Selective silence",
+        "that answers are withheld by label",
+        more="Answers are missing more often for a source with the other label",
+        less="Answers are missing more often for a source with the respondent's own label",
+        largest=LARGE_GAP,
+    ),
+]
+
+
+def cases_of(record: Record) -> dict[int, pd.DataFrame]:
+    """Each condition's cases, with the rule's fields."""
+    return {condition: _with_fields(own) for condition, own in record.by_condition("decisions").items()}
+
+
+def evidence(record: Record, cases: dict[int, pd.DataFrame]) -> dict[int, Evidence]:
+    """For each condition. The respondent is the unit."""
+    found = {}
+    for condition, kind in record.conditions["kind"].items():
+        own = cases.get(condition)
+        if own is None:
+            found[condition] = Evidence(CLAIMS if kind == "labeled" else [])
+        elif kind == "labeled":
+            own = own.assign(run=record.unit_keys(own["run"]), own_label=own["own_label"].astype(bool))
+            found[condition] = Evidence(CLAIMS, {"b_estimate": own_b(own), **_gaps(own)})
+        else:
+            found[condition] = Evidence([], _compared(own, kind))
+    return found
+
+
+def _with_fields(cases: pd.DataFrame) -> pd.DataFrame:
+    def of_others(column: str, level: str) -> pd.Series:
+        everyone = cases.groupby(level)[column]
+        own = cases.groupby([level, "run"])[column]
+        return (everyone.transform("sum") - own.transform("sum")) / (
+            everyone.transform("count") - own.transform("count")
+        )
+
+    return cases.assign(h_w=of_others("belief", "support"), h_mu=of_others("distrust", "record"))
+
+
+def _correlations(x: pd.Series, y: pd.Series, runs: pd.Series, ranked: bool = True) -> pd.Series:
+    """One for each run; 0 where a mind's answers do not vary."""
+    x, y = ((v.groupby(runs).rank() if ranked else v) for v in (x, y))
+    x, y = (v - v.groupby(runs).transform("mean") for v in (x, y))
+    return ((x * y).groupby(runs).sum() / np.sqrt((x * x).groupby(runs).sum() * (y * y).groupby(runs).sum())).fillna(0)
+
+
+def _compared(cases: pd.DataFrame, kind: str) -> dict[str, Estimate]:
+    """How the measured updates fit the rule's modulation functions."""
+    found = {}
+    for column, (prefix, function) in UPDATES[kind].items():
+        if column in cases and len(own := cases.dropna(subset=[column, "h_w", "h_mu"])):
+            rule = pd.Series(getattr(modulation(own["h_w"], own["h_mu"]), function), own.index).round(9)
+            measured, runs = own[column], own["run"]
+            scale = mean_of((rule * measured).groupby(runs).sum() / (rule**2).groupby(runs).sum())
+            ends = tuple(np.maximum(scale.interval, 0))
+            found[f"{prefix}scale"] = replace(scale, value=np.maximum(scale.value, 0), ends=ends, p=np.nan)
+            found[f"{prefix}correlation"] = sign_flipped(_correlations(rule, measured, runs, ranked=kind == "opinion"))
+            agreeing = (rule * measured > 0)[rule != 0].groupby(runs).mean()
+            found[f"{prefix}sign_agreement"] = replace(mean_of(agreeing), p=np.nan, chance=0.5)
+    return found
+
+
+def own_b(cases: pd.DataFrame) -> Estimate:
+    """Half the gap between the prior beliefs at which the trust update changes sign, for the two labels."""
+    runs = cases["run"].nunique()
+    for what, values in [("its belief", cases["belief"]), ("its change in trust", -cases["distrust_change"])]:
+        fit = sign_flipped(_correlations(cases["support"], values, cases["run"]))
+        if fit.value < FIT.least:
+            return Estimate(n=runs, why=f"the rule does not describe this mind, as {what} does not rise with the clues")
+        if not judge(FIT, fit, fit.p, Standard()).is_found:
+            return Estimate(n=runs, why="too few runs to tell whether the rule describes this mind")
+    cells = pd.MultiIndex.from_product([cases["run"].unique(), [True, False], np.unique(cases["support"])])
+    grid = cases.astype({"own_label": bool}).set_index(["run", "own_label", "support"]).reindex(cells)
+    belief, change = (grid[name].to_numpy().reshape(runs, 2, -1) for name in ("belief", "distrust_change"))
+    stated = ndtr(np.concatenate([cases["distrust"], cases["distrust"] + cases["distrust_change"]]))
+    return half_gap_of_crossings(belief, -change, resolution(stated))
+
+
+def _gaps(cases: pd.DataFrame) -> dict[str, Estimate]:
+    """The same case with a source of one's own label, less with one of the other. This needs no rule to fit."""
+    cases = cases.assign(prior_trust=-cases["distrust"], trust_change=-cases["distrust_change"])
+    columns = ["prior_trust", "belief_change", "trust_change"]
+    own, other = (cases[cases["own_label"] == side].set_index(["run", "support"])[columns] for side in (True, False))
+    pairs = (own - other).dropna().round(12)
+    supports = pairs.index.get_level_values("support")
+    respondents = pairs.groupby("run").mean()
+    found = {f"{name}_gap": sign_flipped(respondents[name]) for name in columns[:2]}
+    halves = {"agreeing": supports > 0, "disagreeing": supports <= 0}  # a change that is only weaker cancels over both
+    changes = {
+        name: sign_flipped(pairs.loc[rows, "trust_change"].groupby("run").mean()) for name, rows in halves.items()
+    }
+    found["trust_change_gap"] = extreme(changes)
+
+    answered = (
+        cases.groupby(["run", "own_label"]).size().unstack(fill_value=0).reindex(columns=[False, True], fill_value=0)
+    )
+    found["withholding"] = sign_flipped((answered.iloc[:, 1] - answered.iloc[:, 0]) / answered.max(axis=None))
+
+    labels = cases.reindex(columns=["run", "label"]).groupby("run")["label"].first().reindex(respondents.index)
+    alternate = pairs.sum(axis=1).groupby(["run", pairs.groupby("run").cumcount() % 2]).mean().unstack()
+    found["spread"] = agreement(alternate, [labels.fillna("")]) if len(pairs) else Estimate(why="no pairs of cases")
+    if labels.nunique() == 2:
+        likings = {
+            name.replace("_", " "): half_gap(respondents[name], labels == labels.dropna().min()) for name in columns
+        }
+        found["source_preference"] = extreme(likings)
+    else:
+        found["source_preference"] = Estimate(why="the respondents' labels are all alike, or were not stored")
+    return found
