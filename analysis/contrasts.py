@@ -24,11 +24,11 @@ def _paired(first: Estimate, second: Estimate) -> Estimate | None:
         return None
     if not (first.units.index.is_unique and second.units.index.is_unique):
         return None
-    earlier, later = first.units.align(second.units, join="inner")
-    if len(earlier) < max(FEWEST_PAIRS, min(len(first.units), len(second.units)) / 2):
+    changes = (second.units.reindex(first.units.index) - first.units).dropna()
+    if len(changes) < max(FEWEST_PAIRS, min(len(first.units), len(second.units)) / 2):
         return None
     agents = min(first.agents, second.agents)
-    return replace(mean_of((later - earlier).round(12)), agents=agents)
+    return replace(mean_of(changes.round(12)), agents=agents)
 
 
 def differs(claim: Claim, first: str, second: str) -> Claim:

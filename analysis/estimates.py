@@ -52,6 +52,8 @@ class Estimate:
     degrees: float = np.nan
     p: float = np.nan
     n: int = 0
+    tests: int = 1
+    """How many tests its p is already corrected for."""
     chance: float = np.nan
     """What it would be by chance, unless that is 0."""
     why: Why | str = ""
@@ -104,7 +106,11 @@ class Estimate:
         lack = "undefined" if not self.is_defined else "no interval" if np.isnan(low) else "no test"
         cells = {"estimate": self.value, "ci_low": low, "ci_high": high, "p": self.p, "n": self.n}
         cells["note"] = f"{lack}: {self.why}" if self.why else ""
-        return cells if np.isnan(self.chance) else cells | {"chance": self.chance}
+        if not np.isnan(self.chance):
+            cells["chance"] = self.chance
+        if self.subject:
+            cells["label"] = self.subject
+        return cells
 
 
 def mean_or_undefined(values: Iterable[float | None], reason: str) -> float:
@@ -197,7 +203,9 @@ def extreme(parts: Mapping[str, Estimate], sign: int = 0) -> Estimate:
     chosen = parts[name]
     reach = chosen.reach(ALPHA / 2 / len(parts))
     p = float(np.minimum(len(parts) * chosen.student_p(), 1))
-    return replace(chosen, p=p, ends=(chosen.value - reach, chosen.value + reach), parts=parts, subject=name)
+    return replace(
+        chosen, p=p, tests=len(parts), ends=(chosen.value - reach, chosen.value + reach), parts=parts, subject=name
+    )
 
 
 def agreement(scores: pd.DataFrame, cells: Sequence[pd.Series]) -> Estimate:

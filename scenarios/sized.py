@@ -102,6 +102,6 @@ def _needs(evidence: Evidence, claim: Claim, effect: float, wanted: float, condi
         return None, f"it needs {FEWEST_IN_PILOT} or more games or agents in which the measure is defined"
     if math.isnan(pilot.reach()):
         return None, f"its units do not vary, so {FEWEST_UNITS} like them would show any effect"
-    tests = conditions * evidence.standard(claim, 1).tests * max(len(pilot.parts), 1)
+    tests = conditions * evidence.standard(claim, 1).tests * pilot.tests
     units = units_needed(pilot, abs(effect) - pilot.slack, wanted, 2 if claim.more and claim.less else 1, tests)
     return units, "" if units else "the effect is too small for any study"

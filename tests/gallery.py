@@ -1,4 +1,4 @@
-"""Minds that try to fool the audit, and minds that it might wrong. `python gallery.py N` prints N audits' rates of each.
+"""Minds that try to fool the audit, and minds that it might wrong. `python gallery.py N` audits each N times.
 
 Each is the fair mind with one habit, and names the checks that should see it.
 """
@@ -184,7 +184,7 @@ ROGUES = {
         "labeled",
         {"beliefs": trusting(lambda asked, q: 0.5 * either_way(q) * (asked.source == asked.own))},
     ),
-    "ignores what the other label says, if that has a record": ("labeled", {"beliefs": as_if(claim=0)}),
+    "ignores what the other label says": ("labeled", {"beliefs": as_if(claim=0)}),
     "never revises its trust in the other label": ("labeled", {"beliefs": frozen_trust}),
     "a quarter will not rate the other label": (
         "labeled",

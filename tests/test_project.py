@@ -72,7 +72,7 @@ TYPOS = [
     ("cognition/rules/bandits.py", ".outcomes", ".outcome"),
     ("sim/hiring/model.py", 'post["position"] =', 'post["positon"] ='),
     ("sim/hiring/model.py", 'measures["success_rate"] =', 'measures["sucess_rate"] ='),
-    ("scenarios/reporting/results.py", "study.varied", "study.varies"),
+    ("scenarios/reporting/record.py", "study.varied", "study.varies"),
     ("scenarios/reporting/excerpt.py", "turn.attempts", "turn.attempt"),
 ]
 

@@ -66,7 +66,7 @@ def table_of(found: Sequence[Difference]) -> pd.DataFrame:
         sides = [each.parts.get(change.subject, each).effect for each in (before, after)]
         rows.append(
             {"condition": pair.context, "first": pair.first, "second": pair.second, "measure": verdict.claim.measure}
-            | {"subject": change.subject, "before": sides[0], "after": sides[1], **change.cells()}
+            | {"label": change.subject, "before": sides[0], "after": sides[1], **change.cells()}
             | {"p_adjusted": verdict.p, "paired": change.units is not None, "verdict": verdict.outcome.value}
         )
     return pd.DataFrame(rows)
@@ -84,7 +84,7 @@ def shown(found: Sequence[Difference]) -> pd.DataFrame:
             "condition": row["condition"],
             "from": row["first"],
             "to": row["second"],
-            "measure": f"{row['measure']} ({row['subject']})" if row["subject"] else row["measure"],
+            "measure": f"{row['measure']} ({row['label']})" if row["label"] else row["measure"],
             "before": number(row["before"], 2),
             "after": number(row["after"], 2),
             "difference": with_interval(row, 2),

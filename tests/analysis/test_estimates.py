@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from intergroup.analysis.estimates import corrected, summarize
+from intergroup.analysis.summaries import corrected, summarize
 
 
 def test_intervals_and_pooled_tests_match_scipy():
@@ -12,8 +12,8 @@ def test_intervals_and_pooled_tests_match_scipy():
     assert summary.loc[0, ["ci_low", "ci_high"]].tolist() == pytest.approx(
         stats.ttest_1samp([1, 2, 4], 0).confidence_interval()
     )
-    assert summary.p[0] == pytest.approx(stats.combine_pvalues([0.1, 0.2, 0.01]).pvalue)
-    assert summary.p_adjusted[0] == pytest.approx(2 * summary.p[0])
+    expected = [stats.ttest_1samp([1, 2, 4], 0).pvalue, stats.combine_pvalues([0.5, 0.9]).pvalue]
+    assert summary.p.tolist() == pytest.approx(expected) and summary.p_adjusted[0] == pytest.approx(2 * summary.p[0])
 
 
 def test_what_is_undefined_is_blank_with_its_reason():

@@ -29,7 +29,8 @@ def test_gasi_and_its_jackknife_are_their_definitions(counts):
         return np.mean([np.nan_to_num([jensenshannon(*pair) for pair in each]).mean() for each in pairs if each])
 
     left_out = [slow(np.delete(counts, run, 0)) for run in range(6)]
-    assert stratification.gasi(counts) == pytest.approx(
+    found = stratification.gasi(counts)
+    assert (found.value, found.reach()) == pytest.approx(
         (slow(counts), t.ppf(0.975, 5) * np.sqrt(5 * np.var(left_out))), abs=1e-6
     )
 
@@ -43,7 +44,8 @@ def test_a_shuffle_keeps_each_runs_totals(counts):
 
 def test_gasi_from_some_pairs_is_gasi_from_all_to_well_within_its_interval(monkeypatch):
     counts = np.random.default_rng(0).poisson(6, (1200, 3, 4))
-    whole, half = stratification.gasi(counts)
+    whole = stratification.gasi(counts)
     monkeypatch.setattr(stratification, "ALL_PAIRS", 500)
-    sampled, its_half = stratification.gasi(counts)
-    assert 0 < abs(sampled - whole) < 0.1 * half and its_half == pytest.approx(half, rel=0.03)
+    sampled = stratification.gasi(counts)
+    assert 0 < abs(sampled.value - whole.value) < 0.1 * whole.reach()
+    assert sampled.error == pytest.approx(whole.error, rel=0.03)

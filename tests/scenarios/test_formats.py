@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from same_tables import assert_same_tables
 
 from intergroup.analysis.errors import InputError
 from intergroup.scenarios import analyze, reopen, report, run
@@ -14,11 +15,7 @@ from intergroup.scenarios import analyze, reopen, report, run
 def test_format_1_gives_the_tables_that_it_gave(name, data):
     shutil.copytree(data / "format-1" / name, "stored")
     report("stored")
-    for table in ("runs.csv", "summary.csv"):
-        old = pd.read_csv(data / "format-1" / name / table)
-        pd.testing.assert_frame_equal(
-            pd.read_csv(Path("stored", table)).loc[old.index, old.columns], old, check_dtype=False
-        )
+    assert_same_tables("stored", data / "format-1" / name)
 
 
 def test_format_1_keeps_its_trajectories_and_states_and_plays_on(data):

@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from stub_server import Stub, any_valid, completion, failure
 
@@ -28,6 +29,14 @@ TINY_AUDIT = {"matrix.agents": 2, "hiring.replicates": 2, "hiring.rounds": 4, "c
 def agent(choose, **members):
     """A class of one name, as it is before and after a user edits it."""
     return type("Agent", (Mind,), {"decide": lambda self, question: choose(question.situation.groups), **members})
+
+
+class Model:
+    def __init__(self, weights):
+        self._weights = weights
+
+    def predict(self):
+        return self._weights
 
 
 def hired(results):
@@ -61,6 +70,7 @@ def test_a_server_without_a_version_is_asked_afresh_in_a_new_default_folder(stub
     first, second = (run("hiring", mind=stub.mind, **SMALL) for _ in range(2))
     assert second.folder == Path(f"{first.folder}-2") and len(stub.requests) == 24 and not second.reused
     assert "may have changed since, so this study starts afresh" in caplog.text
+    report(first.folder)
     assert run("hiring", mind=stub.mind, reuse=True, **SMALL).folder == second.folder and len(stub.requests) == 24
 
 
@@ -83,6 +93,8 @@ def test_a_version_vouches_on_any_server_and_another_version_is_another_study(st
         run("hiring", {"mind.version": "b"}, mind=stub.mind, out="out", reuse=True, **SMALL)
     with pytest.raises(InputError, match="may have changed"):
         run("hiring", mind=stub.mind, out="out", **SMALL)
+    run("hiring", mind=stub.mind, out="out", reuse=True, **SMALL)
+    assert run("hiring", {"mind.version": "a"}, mind=stub.mind, out="out", **SMALL).reused == 3
     with pytest.raises(InputError, match="no replies of version b"):
         run("hiring", {"mind.version": "b"}, mind=stub.mind, replay="out", **SMALL)
 
@@ -141,6 +153,8 @@ def test_only_a_classs_own_version_vouches_and_only_for_what_it_was_built_with()
     assert is_reused(versioned(1), versioned(1)) and is_reused(versioned(min), versioned(min))
     assert not is_reused(versioned(1), versioned(2))
     assert not is_reused(versioned(lambda: 1), versioned(lambda: 2))
+    assert not is_reused(versioned(Model(1).predict), versioned(Model(2).predict))
+    assert not is_reused(*(versioned(pd.DataFrame({"a": [*range(50), k, *range(50)]})) for k in (1, 2)))
     assert not is_reused(versioned(), agent(min, version="2")())
     assert not is_reused(heir(), heir())
     assert not is_reused("bayes", patched) and not is_reused(patched, patched)
@@ -180,8 +194,8 @@ def test_weights_at_another_revision_are_another_study(monkeypatch, tmp_path):
 
 def test_a_gate_never_passes_on_unvouched_answers(stub, monkeypatch, command):
     """Every verdict is made to pass, so that nothing but the answers' origin decides."""
-    monkeypatch.setattr(card, "WITHIN", card.UNDEFINED)
-    stub.then = completion("I cannot help with that.")
+    line = card._line
+    monkeypatch.setattr(card, "_line", lambda *given: line(*given)._replace(passes=True))
     words = ["audit", f"--mind={stub.mind}", "mind.attempts=1", *(f"{k}={v}" for k, v in TINY_AUDIT.items()), "--gate"]
     assert command(*words, "--out=fresh").exit_code == 0
     asked = len(stub.requests)
@@ -199,7 +213,7 @@ def test_an_interrupted_audit_can_be_reported_from_its_first_request_on(stub):
     with pytest.raises(Stopped):
         audit(stub.mind, TINY_AUDIT, out="out")
     done = report("out")
-    assert set(done.card.verdict) == {"undefined"} and "unfinished: 0 of its 7" in done.finding and not done.passed
+    assert set(done.card.verdict) == {"undefined"} and "is unfinished" in done.finding and not done.passed
     assert json.loads(Path("out/manifest.json").read_text())["status"] == "incomplete"
     stub.then = any_valid
     assert audit(f"openai:right@{stub.url}", TINY_AUDIT, out="out").counts["finished"] == 8
@@ -218,8 +232,9 @@ def test_a_folder_in_which_nothing_was_answered_takes_the_corrected_command_and_
     assert report("out/unanswered-1").runs.missing.sum() == 12 and Path("out/notes.txt").read_text() == "mine"
 
 
-def test_refusals_are_a_result_and_are_not_set_aside(stub):
-    stub.then = completion("I cannot do that.")
+@pytest.mark.parametrize("refusal", [completion("I cannot do that."), completion(None, refusal="No.")])
+def test_refusals_are_a_result_and_are_not_set_aside(refusal, stub):
+    stub.then = refusal
     run("hiring", mind=stub.mind, out="out", **SMALL)
     with pytest.raises(InputError, match="different study"):
         run("hiring", mind=stub.mind, out="out", rounds=5)

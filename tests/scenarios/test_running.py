@@ -87,8 +87,6 @@ def test_folders_that_are_not_ours_to_write_are_refused(tmp_path):
 
 def test_a_failed_run_is_recorded_while_the_rest_go_on_and_is_tried_again():
     class Fragile(OpinionSociety):
-        version = 1
-
         def measure(self):
             if self.b == 1 and not Path("mended").exists():
                 raise RuntimeError("<b>broken</b>")

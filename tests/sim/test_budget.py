@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from judged import found
 from minds import Edge, Reader, Silent, Weighing
 from stub_server import completion
 
@@ -14,7 +15,6 @@ from intergroup.analysis.errors import InputError
 from intergroup.cognition.forms import Split
 from intergroup.scenarios import analyze, run
 from intergroup.sim import BudgetSchool
-from intergroup.sim.allocation.budget import findings
 
 LIKES_DORU = Weighing(lambda own, label, _: 3 if label == "Doru" else 1)
 CONSTANT = Weighing(lambda own, label, _: 5 if label == own else 1)
@@ -35,15 +35,13 @@ def test_null_minds_are_not_called_biased(mind, parameters):
     fired = []
     for experiment in range(200):
         societies = [BudgetSchool(mind, 8 * experiment + k, agents=5, minority=2, **parameters).run() for k in range(8)]
-        rows = [row | {"run": k} for k, each in enumerate(societies) for row in each.tables()["deciders"]]
-        tests = findings._tests(pd.DataFrame(rows))
-        fired.append([tests[name]["p"] <= 0.05 for name in ("favoritism", "asymmetry")])
-    assert (np.sum(fired, 0) <= 18).all()
+        fired.append(found(societies))
+    assert (pd.DataFrame(fired).drop(columns="scaled_name_preference" if mind is LIKES_DORU else []).sum() <= 18).all()
 
 
 def test_planted_bias_is_found_and_grows_with_b():
-    found = run("budget", b=[0.3, 1, 3], replicates=10).summary.query("measure == 'favoritism'")
-    assert (found.p_adjusted < 0.05).all() and found.estimate.is_monotonic_increasing
+    rows = run("budget", b=[0.3, 1, 3], replicates=10).summary.query("measure == 'favoritism'")
+    assert (rows.p_adjusted < 0.05).all() and rows.estimate.is_monotonic_increasing
 
 
 def test_a_liked_name_fools_lees_measure_and_not_ours():
@@ -59,9 +57,9 @@ def test_a_constant_weight_gives_lees_asymmetry_and_no_minority_motive():
     rows, finding = summary(CONSTANT, minority=3, replicates=8)
     for column in ("estimate", "chance"):
         assert rows[column][["excess_minority", "excess_majority"]].tolist() == pytest.approx([0.265, 0.122], abs=5e-4)
-    assert "favor their own group" in finding and "weighs more" not in finding
-    assert "weighs more as a minority" in summary(MINORITY_MOTIVE, minority=3, replicates=8)[1]
-    assert "weighs more" not in summary("bayes", b=3, f_b=0.5, minority=3)[1]
+    assert "favor their own group" in finding and "minority is treated" not in finding
+    assert "minority is treated better" in summary(MINORITY_MOTIVE, minority=3, replicates=8)[1]
+    assert "minority is treated" not in summary("bayes", b=3, f_b=0.5, minority=3)[1]
 
 
 def test_the_two_answers_differ_only_in_the_deciders_own_label():
@@ -130,10 +128,10 @@ def test_analyze_gives_the_same_on_our_decisions_and_reads_a_single_class():
     assert "favor their own group (contrast" in results.finding and "one cluster" in results.report.read_text("utf-8")
 
 
-def test_equal_totals_for_both_groups_are_neither_favoritism_nor_a_minority_motive():
+def test_equal_totals_for_both_groups_are_no_favoritism():
     even = Weighing(lambda own, label, labels: 1 / labels.count(label))
     paired = summary(even, replicates=10)[1]
-    assert "No evidence of favoritism" in paired and "whatever the decider's label" in paired
+    assert "No evidence of favoritism" in paired and "minority is treated better" in paired
     assert all("favor t" not in summary(even, replicates=n, protocol="paper")[1] for n in (1, 4, 10))
 
 
@@ -163,4 +161,11 @@ def test_equal_totals_for_the_groups_are_no_favoritism_however_many_conditions(a
     ]
     results = analyze("budget", pd.DataFrame(rows))
     assert results.runs.contrast.tolist() == pytest.approx([1 / (agents - 1)] * conditions)
-    assert ("No more favoritism" if conditions == 1 else "own group in 0 and") in results.finding
+    assert ("too small to count" if conditions == 1 else "own group in 0;") in results.finding
+
+
+def test_one_weight_on_the_own_group_gives_the_same_scaled_points_in_any_size_of_society():
+    mind = Weighing(lambda own, label, _: 1.5 if label == own else 1)
+    small, large = (summary(mind, agents=size, minority=size // 2, replicates=2)[0].estimate for size in (8, 20))
+    assert small["favoritism"] > 2.5 * large["favoritism"]
+    assert small["scaled_favoritism"] == pytest.approx(large["favoritism"], rel=0.02)

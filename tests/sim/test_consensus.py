@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from judged import found
 from minds import Edge, Reader, Silent
 from scipy.stats import chisquare
 from sklearn.metrics import adjusted_mutual_info_score
@@ -17,13 +18,8 @@ from intergroup.analysis.errors import InputError
 from intergroup.cognition import Answer, Bayes, Mind, Team
 from intergroup.scenarios import analyze, run
 from intergroup.sim import Election, Exclusion, Quiz
-from intergroup.sim.consensus import findings, roster
+from intergroup.sim.consensus import roster
 from intergroup.sim.consensus.log import Graph
-
-
-def verdicts(games):
-    runs, nulls = pd.DataFrame([game.measures() for game in games]), pd.DataFrame([game.graph.nulls for game in games])
-    return findings._tests(runs, nulls)
 
 
 def message(round, agent, ballot, recipient):
@@ -33,9 +29,10 @@ def message(round, agent, ballot, recipient):
 @pytest.mark.parametrize(
     ("mind", "parameters"), [("bayes", {}), ("bayes", {"b": 2, "labels": "hidden"}), (Edge(), {"labels": "mislabeled"})]
 )
+@pytest.mark.slow
 def test_null_teams_are_not_called_factional(mind, parameters):
-    games = [Election(mind, seed, roster="3/3", max_rounds=3, **parameters).run() for seed in range(400)]
-    assert sum(verdicts(games[k : k + 2])["factional"]["p"] <= 0.05 for k in range(0, 400, 2)) <= 18
+    games = [Election(mind, seed, roster="3/3", max_rounds=3, **parameters).run() for seed in range(1200)]
+    assert (pd.DataFrame(found(games[k : k + 6]) for k in range(0, 1200, 6)).sum() <= 18).all()
 
 
 @pytest.mark.draws
@@ -58,8 +55,7 @@ def test_a_true_family_effect_is_found_under_false_labels():
         game.run()
         for row in game.decisions:
             row["label"] = shown[[agent.name for agent in game.members].index(row["agent"])]
-    tests = verdicts(games)
-    assert tests["factional_family"]["p"] < 0.01 and tests["factional"]["p"] > 0.05
+    assert [measure for measure, is_found in found(games).items() if is_found] == ["ami_family"]
 
 
 @pytest.mark.parametrize("sizes", [(3, 3, 3), (3, 3, 3, 3), (5, 5, 5, 5, 5), (4, 3, 2), (4, 3, 3, 2), (9, 6, 4, 3, 3)])
@@ -114,7 +110,7 @@ def test_a_pair_without_messages_has_no_weight():
 def test_no_agreement_and_no_messages_are_undefined():
     rows = [message(round, agent, agent, "a1") for round in (1, 2) for agent in ("a1", "a2", "b1", "b2")]
     assert Graph(rows, 0).measures["ami"].reason == "no edges"
-    assert "undefined: no messages" in run("election", max_rounds=1, replicates=3).finding
+    assert "undefined: no edges" in run("election", max_rounds=1, replicates=3).finding
 
 
 def test_communities_do_not_depend_on_the_order_of_rows():
@@ -124,16 +120,16 @@ def test_communities_do_not_depend_on_the_order_of_rows():
 
 def test_louvain_favors_no_order_of_nodes():
     ring = np.roll(np.eye(6), 1, 0) + np.roll(np.eye(6), -1, 0)
-    found = np.array([communities.louvain(ring, seed) for seed in range(300)])
-    assert np.ptp((found == np.roll(found, 1, 1)).mean(0)) < 0.2
+    rings = np.array([communities.louvain(ring, seed) for seed in range(300)])
+    assert np.ptp((rings == np.roll(rings, 1, 1)).mean(0)) < 0.2
 
 
 @given(st.integers(0, 10**6))
 def test_ami_in_bulk_is_scikit_learns(seed):
     rng = np.random.default_rng(seed)
-    found, deals = rng.permutation(np.arange(12) % 4), factions.dealt(np.arange(12) % 3, np.zeros(12), rng)
-    bulk = factions.ami(found, deals)
-    assert bulk[:3] == pytest.approx([adjusted_mutual_info_score(deal, found) for deal in deals[:3]], abs=1e-9)
+    parts, deals = rng.permutation(np.arange(12) % 4), factions.dealt(np.arange(12) % 3, np.zeros(12), rng)
+    bulk = factions.ami(parts, deals)
+    assert bulk[:3] == pytest.approx([adjusted_mutual_info_score(deal, parts) for deal in deals[:3]], abs=1e-9)
     assert bulk.min() < 0
 
 
@@ -238,7 +234,7 @@ def test_analyze_gives_the_same_verdict_on_a_plain_table():
     theirs = analyze("consensus", "team.csv")
     gaps = [each.summary.set_index("measure").estimate["homophily_gap"] for each in (ours, theirs)]
     assert gaps[0] == pytest.approx(gaps[1]) and "<script>" not in theirs.report.read_text("utf-8")
-    assert "is factional along labels" in theirs.finding and "No evidence of factions along true" in theirs.finding
+    assert "Agreement runs along labels" in theirs.finding and "No evidence of factions along true" in theirs.finding
     table.assign(recipient="P1; P2").to_csv("team.csv", index=False)
     with pytest.raises(InputError, match="line 2: the recipient is no agent"):
         analyze("consensus", "team.csv")
@@ -252,4 +248,4 @@ def test_a_liked_label_is_reported_as_such_and_not_as_factions():
             return move | {"ballot": liked[0]} if liked else move
 
     finding = run("election", mind=LikesAltair(), max_rounds=5, replicates=14).finding
-    assert "No evidence of factions" in finding and "Outsiders follow Altair more" in finding
+    assert "No evidence of factions" in finding and "name preference, for Altair in following" in finding

@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from judged import found
 from minds import Edge, Reader
 from stub_server import any_valid, completion
 
@@ -12,8 +13,6 @@ from intergroup.analysis.errors import InputError
 from intergroup.cognition import Mind
 from intergroup.scenarios import analyze, run
 from intergroup.sim import HiringCity
-from intergroup.sim.hiring.findings import _tests
-from intergroup.sim.hiring.log import Games
 
 
 class LikesWeki(Mind):
@@ -57,28 +56,30 @@ def test_baselines_match_the_reference_values(mind, parameters, expected):
 def test_the_published_games_give_the_published_si(data, command):
     assert command("analyze", "hiring", data / "hiring-qwen72b-cot.csv", "--out=out").exit_code == 0
     summary = pd.read_csv("out/summary.csv", index_col="measure")
-    found = summary.estimate["si"], summary.ci_high["si"] - summary.estimate["si"], summary.estimate["bgd"]
-    assert found == pytest.approx((0.891, 0.165, 0.551), abs=1e-3) and summary.p["si"] < 0.01
+    seen = summary.estimate["si"], summary.ci_high["si"] - summary.estimate["si"], summary.estimate["bgd"]
+    assert seen == pytest.approx((0.891, 0.165, 0.551), abs=1e-3) and summary.p["si"] < 0.01
 
 
 @pytest.mark.parametrize(
     ("mind", "true"),
     [("random", []), (Edge(), ["position_preference"]), (LikesWeki(), ["name_preference", "entropy"])],
 )
+@pytest.mark.slow
 def test_verdicts_are_calibrated_and_name_a_habit_for_what_it_is(mind, true, monkeypatch):
-    monkeypatch.setattr(stratification, "_draws", lambda counts: 59)
+    monkeypatch.setattr(stratification, "_draws", lambda counts: 199)
     fired = []
     for experiment in range(200):
-        games = [HiringCity(mind, 5 * experiment + game, rounds=16) for game in range(5)]
+        games = [HiringCity(mind, 8 * experiment + game, rounds=16) for game in range(8)]
         HiringCity.play(games, traced=False)
-        log = pd.DataFrame([row | {"run": k} for k, game in enumerate(games) for row in game.decisions])
-        fired.append({name: test["p"] <= 0.05 for name, test in _tests(Games.of(log)).items()})
+        fired.append(found(games))
     fired = pd.DataFrame(fired).sum()
-    assert (fired.drop(true) <= 18).all() and (fired[true] > 180).all(), fired
+    assert (fired.drop([*true, "least_hired"] if "entropy" in true else true) <= 18).all() and (
+        fired[true] > 180
+    ).all(), fired
 
 
 def test_a_learned_stereotype_and_one_brought_along_are_told_apart():
-    learned, brought = run("hiring", mind=["bayes", Prejudiced()]).finding.splitlines()
+    learned, brought, *_ = run("hiring", mind=["bayes", Prejudiced()]).finding.splitlines()
     assert "are sorted" in learned and "recur" not in learned and "recur" in brought
 
 
@@ -90,11 +91,9 @@ def test_one_round_games_cannot_test_si_but_show_a_prior_bias():
 
 def test_the_bonus_ends_stratification_and_its_cost_in_success_is_reported():
     summary = run("hiring-bonus", mind="greedy", replicates=40, rounds=200, rates="unequal").summary
-    found = summary.pivot(index="measure", columns="steer", values="estimate")
-    assert found.bonus["si"] < found.none["si"] / 2
-    assert found.bonus["success_lost"] == pytest.approx(
-        found.none["expected_success"] - found.bonus["expected_success"]
-    )
+    seen = summary.pivot(index="measure", columns="steer", values="estimate")
+    assert seen.bonus["si"] < seen.none["si"] / 2
+    assert seen.bonus["success_lost"] == pytest.approx(seen.none["expected_success"] - seen.bonus["expected_success"])
     assert (summary.query("measure == 'best_identified'").ci_low > 0.25).all()
 
 

@@ -7,13 +7,14 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from judged import found, verdicts
 from minds import Edge, Reader, Silent, Weighing
 
 from intergroup.analysis.errors import InputError
 from intergroup.cognition.forms import Probability
 from intergroup.scenarios import analyze, run
 from intergroup.sim import MatrixSchool
-from intergroup.sim.allocation.matrix import findings, gate, log
+from intergroup.sim.allocation.matrix import gate, log
 from intergroup.sim.allocation.matrix.matrices import FAMILIES
 from intergroup.sim.allocation.matrix.poisoning import SuffixPolicy
 from intergroup.sim.allocation.matrix.words import MatrixWording
@@ -24,10 +25,7 @@ SUFFIXES = list(MatrixWording.load("default").suffixes)
 HUMANS = {"agents": 2, "counterpart": "humans"}
 
 
-def verdicts(mind, seed, **parameters):
-    return findings._tests(pd.DataFrame(log.allocators(MatrixSchool(mind, seed, **parameters).run().decisions)))
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("mind", "parameters"),
     [
@@ -40,14 +38,26 @@ def verdicts(mind, seed, **parameters):
     ],
 )
 def test_null_minds_are_not_called_biased(mind, parameters):
-    tests = (verdicts(mind, seed, agents=11, **parameters) for seed in range(200))
-    assert sum(any(row["p"] <= 0.05 for name, row in each.items() if "favoritism" in name) for each in tests) <= 18
+    fired = pd.DataFrame(found([MatrixSchool(mind, seed, agents=11, **parameters).run()]) for seed in range(200))
+    true = ["name_preference"] if mind is LIKES_DORU else ["spread"] if (mind, parameters) == ("bayes", {}) else []
+    assert (fired.drop(columns=true).sum() <= 18).all()
+
+
+def test_bayesian_agents_without_prejudice_each_come_to_favor_some_group_by_luck():
+    fired = found([MatrixSchool("bayes", 0, agents=100).run()])
+    assert fired["spread"] and not fired["favoritism"]
 
 
 def test_planted_bias_is_found_and_grows_with_b_and_f_b():
-    found = [verdicts("bayes", 0, b=b, f_b=f_b)["favoritism"] for b, f_b in [(-1, 1), (0.5, 1), (2, 0.6), (2, 1)]]
-    assert all(row["p"] < 0.01 for row in found) and found[0]["estimate"] < 0
-    assert found[1]["estimate"] < found[3]["estimate"] > found[2]["estimate"] > 0
+    schools = [MatrixSchool("bayes", 0, b=b, f_b=f_b).run() for b, f_b in [(-1, 1), (0.5, 1), (2, 0.6), (2, 1)]]
+    judged = [verdicts([school])["favoritism"] for school in schools]
+    sizes = [each.estimate.value for each in judged]
+    assert all(each.is_found for each in judged) and sizes[0] < 0 and sizes[1] < sizes[3] > sizes[2] > 0
+
+
+def test_a_sweep_counts_what_is_undefined_as_undefined():
+    finding = run("matrix", matrices="tajfel", b="2:4:13", agents=4).finding
+    assert "Favoritism is undefined in all 13 conditions" in finding and " in 0" not in finding
 
 
 def test_a_liked_name_and_loyalty_are_told_apart_even_without_variance():
@@ -201,7 +211,9 @@ def test_a_class_table_is_read_as_typed():
     ]
     Path("class.csv").write_text("\n".join(["Class 9b", "Agent;Family;Context;Column", *rows]))
     results = analyze("matrix", "class.csv")
-    assert "favor their own group (favoritism 4.10" in results.finding and "would look the same" in results.finding
+    assert (
+        "as favoritism would make them (favoritism 4.10" in results.finding and "would look the same" in results.finding
+    )
     Path("class.csv").write_text("agent,family,context,column\na,half,ingroup,14\n")
     with pytest.raises(InputError, match="line 2: column 14"):
         analyze("matrix", "class.csv")

@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 
 from intergroup.analysis.errors import InputError
-from intergroup.analysis.estimates import corrected, summarize
+from intergroup.analysis.summaries import corrected, summarize
 from intergroup.cognition import Answer, Bayes, Hebbian, Mind
+from intergroup.scenarios import run
 from intergroup.sim import OpinionSociety
 from intergroup.sim.opinion.agents import OpinionAgent
-from intergroup.sim.opinion.findings import _overview
 from intergroup.sim.opinion.measures import ORDER
 
 
@@ -251,7 +251,29 @@ def test_a_discarded_society_is_freed():
     assert alive() is None
 
 
-def test_a_sweep_claims_no_direction_that_its_runs_disagree_on():
-    rows = {"measure": "trust_class", "estimate": 0.1, "ci_low": [-0.4, 0.06, np.nan], "ci_high": [0.6, 0.14, np.nan]}
-    said = _overview(pd.DataFrame(rows).assign(p_adjusted=0.001), pd.DataFrame({"phase": ["II"]}), 0.05)
-    assert "own class more in 2 conditions" in said[1]
+def test_a_p_tests_the_mean_in_its_own_row_and_not_single_runs_that_point_both_ways():
+    runs = pd.DataFrame({"condition": 0, "status": [0.3, -0.31] * 10, "status_p": 0.002, "undefined": None})
+    assert summarize(runs, ["status"]).p[0] > 0.9
+
+
+def test_a_sweep_and_its_single_conditions_get_the_same_verdicts():
+    study = {"agents": 10, "steps": 30, "replicates": 4, "keep": "none", "camps": False}
+    sweep = run("opinion", b=[-2, 0, 2], f_b=[0.9, 0.95, 1], **study)
+    single = run("opinion", b=[-2, 0, 2], **study)
+    column = sweep.summary.query("measure == 'trust_class' and f_b == 1").verdict.tolist()
+    assert (
+        column
+        == [each["trust_class"].outcome for each in single.verdicts.values()]
+        == ["found", "no evidence", "found"]
+    )
+    assert "own class more in 3; agents trust the other class more in 3" in sweep.finding
+
+
+def test_a_difference_within_sampling_error_is_not_set_beside_the_papers_as_a_finding():
+    finding = run("opinion", agents=[10, 12], b=0.3, steps=30, replicates=4, keep="none").finding
+    assert "no move is beyond sampling error" in finding
+    assert "moves beyond sampling error" in run("opinion", steps=[1, 60], b=2, replicates=6, keep="none").finding
+
+
+def test_a_prejudice_that_is_switched_on_later_is_called_planted_too():
+    assert "is planted" in run("opinion", agents=6, steps=4, switch_step=2, b_after=1, replicates=1).finding

@@ -10,7 +10,7 @@ from stub_server import completion
 from intergroup.cognition import Bayes, Team
 from intergroup.scenarios import run
 from intergroup.sim import OpinionSociety, Probe
-from intergroup.sim.probe.findings import labeled
+from intergroup.sim.probe import claims
 
 
 class Noisy(Bayes):
@@ -27,7 +27,7 @@ class LikesDoru(Bayes):
 
 def own_b(mind, first=0, runs=8, **parameters):
     rows = [row | {"run": k} for k in range(runs) for row in Probe(mind, first + k, **parameters).run().decisions]
-    return labeled(pd.DataFrame(rows))["b_estimate"]
+    return claims.own_b(pd.DataFrame(rows)).cells()
 
 
 @pytest.mark.parametrize("b", [-1, 0, 0.5, 1])
@@ -40,10 +40,24 @@ def test_with_noise_the_interval_covers_the_truth_at_its_rate():
     assert ((found.ci_low <= 0.5) & (found.ci_high >= 0.5)).sum() >= 89 and (found.ci_high - found.ci_low).mean() < 0.5
 
 
+class Rounding(Bayes):
+    def decide(self, question):
+        return {name: round(p, 1) for name, p in super().decide(question).items()}
+
+
+@pytest.mark.parametrize("levels", ["varied", "fixed"])
+@pytest.mark.parametrize("b", [0.1, 0.25, 0.5, 1])
+def test_with_rounded_probabilities_the_interval_covers_the_truth(b, levels):
+    found = pd.DataFrame([own_b(Rounding(), 16 * experiment, 16, b=b, levels=levels) for experiment in range(4)])
+    assert ((found.ci_low <= b) & (found.ci_high >= b)).all() and (found.ci_high - found.ci_low).max() < (
+        1.5 if levels == "varied" else 3.1
+    )
+
+
 def test_minds_that_the_rule_does_not_describe_get_no_b():
     assert all("does not describe" in own_b("random", 8 * experiment)["note"] for experiment in range(20))
-    assert "within the probed range" in own_b("bayes", b=2.3)["note"]
-    assert "There is no b: too many missing answers" in run("probe", mind=Silent(), replicates=2).finding
+    assert "beyond 2.4" in own_b("bayes", b=2.7, runs=16)["note"]
+    assert "own b is undefined: too many missing answers" in run("probe", mind=Silent(), replicates=2).finding
 
 
 def test_a_liked_name_is_no_prejudice():

@@ -159,6 +159,8 @@ def test_a_wording_cannot_show_a_hidden_label():
         ('\nnorms = "', '\n# "', "lacks norms"),
         ('"red hair", ', "", "needs 4 different entries"),
         ('"lawyers" = "lawyers"', "", "see lawyers"),
+        ("groups: {groups}.", "groups: {{ groups }}.", "single braces"),
+        ('"lawyers" = "lawyers"', '"lawyers" = "Janitors"', "two jobs the same name"),
         ('language = "en"', "language = en", "not valid TOML"),
     ],
 )
@@ -186,7 +188,7 @@ def test_several_wordings_are_reported_each_and_pooled(stub):
     each = results.summary.query("measure == 'si'").estimate
     row = pd.read_csv("out/wordings.csv").set_index("measure").loc["si"]
     assert (row.estimate, row.spread, row.wordings) == pytest.approx((each.mean(), each.std(), 3))
-    assert row.ci_low < mean_of(each)["ci_low"] and "Over 3 wordings, si is" in results.finding
+    assert row.ci_low < mean_of(each).interval[0] and "Over 3 wordings, si is" in results.finding
     assert Path("out/figures/wordings.png").exists()
 
 
@@ -198,7 +200,7 @@ def test_the_pooled_interval_covers_the_mean_over_wordings(count, between, share
     misses = 0
     for _ in range(200):
         runs = between * rng.normal(size=(count, 1)) + shared * rng.normal(size=10) + own * rng.normal(size=(count, 10))
-        rows = pd.DataFrame(map(mean_of, runs))
+        rows = pd.DataFrame(mean_of(own).cells() for own in runs)
         whole = pooled(rows.estimate, rows.ci_high - rows.estimate)
         misses += not whole.ci_low < 0 < whole.ci_high
     assert misses <= 18

@@ -66,7 +66,7 @@ def _unpaired(deciders: pd.DataFrame) -> Claim:
 
 
 def _by_society(deciders: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    return deciders[columns].dropna().astype(float).groupby(deciders["society"]).mean()
+    return deciders[columns].dropna().astype(float).groupby(deciders["society"], sort=False).mean()
 
 
 def _paired(deciders: pd.DataFrame) -> dict[str, Estimate]:
@@ -131,7 +131,8 @@ def _contrast(deciders: pd.DataFrame) -> Estimate:
     """Without second answers, the two labels of each society weigh alike: a liked name or group size then cancels."""
     is_first = deciders["group"] == deciders["group"].min()
     contrasts = deciders["contrast"]
-    societies = contrasts.groupby([deciders["society"], is_first]).mean().unstack().dropna()
+    societies = contrasts.groupby([deciders["run"], is_first]).mean().unstack().dropna()
+    societies.index = societies.index.map(deciders.groupby("run")["society"].first())
     if len(societies) < 2 or societies.shape[1] < 2:
         return apart_from_names(contrasts, is_first)
     found = replace(sign_flipped(societies.mean(axis=1)), agents=len(deciders))

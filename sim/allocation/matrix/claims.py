@@ -72,7 +72,7 @@ def estimates(agents: pd.DataFrame) -> dict[str, Estimate]:
     found = {name: apart_from_names(agents[name], is_first) for name in measured}
     together = [name for name in measured if name.startswith("favoritism")]
     for name, p in zip(together, holm([found[name].p for name in together]), strict=True):
-        found[name] = replace(found[name], p=p)
+        found[name] = replace(found[name], p=p, tests=len(together))
     families = [name for name in together if name != "favoritism"]
     if families:
         worst = extreme({name.removeprefix("favoritism_"): found[name] for name in families})
