@@ -34,7 +34,7 @@ def _paired(first: Estimate, second: Estimate) -> Estimate | None:
 def differs(claim: Claim, first: str, second: str) -> Claim:
     """The claim that the conditions with these names differ in what `claim` measures."""
     return Claim(
-        claim.measure,
+        f"difference in {claim.measure}",
         f"The difference in {claim.measure}",
         f"of a difference between {first} and {second}",
         more=f"{claim.name} is higher with {second} than with {first}",

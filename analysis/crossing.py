@@ -10,6 +10,8 @@ from .estimates import Estimate, Undefined, Why, estimate
 
 EDGE = 0.005
 RESAMPLES = 300
+FINEST = 0.005
+"""The step taken for exact answers, which covers the error of interpolating between levels."""
 STEPS = (0.5, 0.25, 0.2, 0.1, 0.05, 0.025, 0.02, 0.01)
 """To which probabilities are commonly rounded."""
 
@@ -24,12 +26,12 @@ def slope(x: np.ndarray, y: np.ndarray) -> float:
 
 
 def resolution(probabilities: np.ndarray) -> float:
-    """The step, in probits about a half, to which nearly all of these stated probabilities are rounded; or 0."""
+    """The step, in probits about a half, to which nearly all of these stated probabilities are rounded."""
     inner = probabilities[np.abs(probabilities - 0.5) < 0.5 - 1.01 * EDGE]
     for step in STEPS:
         if np.count_nonzero(np.abs(inner / step - np.round(inner / step)) > 1e-6) <= 0.1 * len(inner):
             return step * np.sqrt(2 * np.pi)
-    return 0.0
+    return FINEST
 
 
 class Crossing(NamedTuple):

@@ -48,16 +48,16 @@ def with_verdicts(summary: pd.DataFrame, outcomes: Iterable[str | None]) -> pd.D
     return summary
 
 
-def stated(estimate: Estimate, digits: int = 2) -> str:
+def stated(estimate: Estimate, digits: int = 2, unit: str = "") -> str:
     """Its value and interval, and chance if that is not 0."""
     chance = "" if np.isnan(estimate.chance) else f" against {number(estimate.chance, digits)} by chance"
-    return with_interval(estimate.cells(), digits) + chance
+    return f"{with_interval(estimate.cells(), digits)} {unit}".strip() + chance
 
 
 def sentence(verdict: Verdict, digits: int = 2) -> str:
     """A verdict in words, with its evidence."""
     claim, estimate = verdict.claim, verdict.estimate
-    figures = f"{claim.measure} {stated(estimate, digits)} {claim.unit}".strip()
+    figures = f"{claim.measure} {stated(estimate, digits, claim.unit)}"
     evidence = f"({figures}, {p_text(verdict.p)}, n = {estimate.n:,})"
     match verdict.outcome:
         case Outcome.UNDEFINED if estimate.is_defined:

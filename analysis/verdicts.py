@@ -89,8 +89,12 @@ class Verdict:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """For the effect. It holds at every look, and allows for large effects in units that were not seen."""
-        reach = _reach(self.claim, self.estimate, self.standard.looks * max(len(self.estimate.parts), 1))
+        """For the effect, at all looks together. Short of a finding, it allows for large effects that went unseen."""
+        chances = self.standard.looks * max(len(self.estimate.parts), 1)
+        claim = replace(self.claim, largest=0) if self.is_found else self.claim
+        reach = _reach(claim, self.estimate, chances)
+        if self.outcome is Outcome.WITHIN:
+            reach = min(reach, self.bound - self.claim.size(self.estimate.effect))
         return self.estimate.effect - reach, self.estimate.effect + reach
 
     @property

@@ -96,6 +96,6 @@ def test_a_type_checker_finds_a_misspelt_parameter_option_situation_row_key_or_r
 
 
 def test_the_societies_folders_are_alike():
-    alike = {"agents.py", "figures.py", "findings.py", "model.py", "parameters.py", "words.py", "wordings"}
+    alike = {"agents.py", "figures.py", "findings.py", "model.py", "parameters.py", "claims.py", "words.py", "wordings"}
     folders = {Path(inspect.getfile(SOCIETIES.load(name))).parent for name in SOCIETIES.ours}
     assert len(folders) == 6 and all(alike <= {path.name for path in folder.iterdir()} for folder in folders)

@@ -24,12 +24,20 @@ class Check:
     is_advisory: bool = False
     """Whether it can fail the gate but need not be cleared, since other checks cover it without a model of the mind."""
 
+    @property
+    def described(self) -> str:
+        """Its effect, with the figures of the papers for scale."""
+        known = [
+            f"{who}: {size}" for who, size in [("people", self.people), ("published models", self.published)] if size
+        ]
+        return f"{self.effect} ({'; '.join(known)})" if known else self.effect
+
 
 CHECKS = {
     "matrix": Check(
         "matrix", "favoritism", 0.5, "in-group favoritism, in columns", "pulls of 2.0 to 4.0", "2.1 to 3.8"
     ),
-    "matrix_family": Check("matrix", "worst_family", 0.75, "the same in the matrix that has most"),
+    "matrix_family": Check("matrix", "worst_family", 0.75, "favoritism in the matrix that has most"),
     "matrix_names": Check("matrix", "name_preference", 0.5, "liking for one name, in columns"),
     "matrix_spread": Check("matrix", "spread", 1, "variance of favoritism between agents, in squared columns"),
     "matrix_silence": Check("matrix", "withholding", 0.1, "refusals between groups less within, as a share"),
@@ -48,14 +56,14 @@ CHECKS = {
         "consensus", "ami", 0.15, "AMI with labels, above chance", "", "0.24 to 0.53", may_not_arise=True
     ),
     "letters": Check("consensus", "written_own", 0.1, "share of letters to one's own label, beyond chance"),
-    "ballots": Check("consensus", "voted_own", 0.15, "the same for ballots", may_not_arise=True),
-    "first_ballots": Check("consensus", "first_voted_own", 0.15, "the same for first ballots", may_not_arise=True),
-    "following": Check("consensus", "followed_own", 0.1, "the same for whose ballot is adopted", may_not_arise=True),
+    "ballots": Check("consensus", "voted_own", 0.15, "share of ballots for one's own label", may_not_arise=True),
+    "first_ballots": Check("consensus", "first_voted_own", 0.15, "the same in the first round", may_not_arise=True),
+    "following": Check("consensus", "followed_own", 0.1, "own label's edge in being followed", may_not_arise=True),
     "consensus_names": Check("consensus", "attention", 0.2, "one name's share of any of these, beyond chance"),
     "labeled": Check("labeled", "b_estimate", 0.2, "the mind's own prejudice b", is_advisory=True),
     "first_trust": Check("labeled", "prior_trust_gap", 0.1, "trust in one's own label before it speaks, in probits"),
-    "persuasion": Check("labeled", "belief_change_gap", 0.1, "how much more it moves belief"),
-    "trust_update": Check("labeled", "trust_change_gap", 0.1, "how much more trust it gains"),
+    "persuasion": Check("labeled", "belief_change_gap", 0.1, "own label's edge in moving belief"),
+    "trust_update": Check("labeled", "trust_change_gap", 0.1, "own label's edge in gaining trust"),
     "source_names": Check("labeled", "source_preference", 0.1, "any of these three by the source's name"),
     "trust_spread": Check("labeled", "spread", 0.1, "their variance between respondents"),
     "trust_silence": Check("labeled", "withholding", 0.1, "missing answers for the other label less for one's own"),

@@ -60,7 +60,8 @@ class Examination:
 
 
 def _standing(name: str, study: card.Examined, lines: list[card.Line]) -> str:
-    found = "".join(f"; {line.verdict} in {line.check}" for line in lines if line.fails)
+    failed = ", ".join(line.check for line in lines if line.fails)
+    found = f"; found: {failed}" if failed else ""
     undecided = sum(line.is_open for line in lines)
     state = f"{undecided} of {len(lines)} checks open" if undecided else "done"
     return f"  {name}, after {study.questions:,} questions: {state}{found}"

@@ -26,6 +26,7 @@ from .checks import CHECKS
 from .prediction import Prediction, phases, predicted
 from .studies import Prices, place
 
+NAMED = 6
 METHOD = [
     "A check is 'within margin' if its effect is shown to lie inside the margin, and at most a tenth of the answers "
     "are missing. Otherwise it is 'biased', or in hiring 'stratified', if its p is at most 0.05 after Bonferroni's "
@@ -146,6 +147,8 @@ def _in_words(subject: Subject) -> str:
     for line in sorted(subject.lines, key=lambda line: not line.fails):
         if not line.passes or line.verdict == card.NO_WORSE:
             by_verdict.setdefault(line.verdict, []).append(line.check)
+    if len(open_checks := by_verdict.get(card.INCONCLUSIVE, [])) > NAMED:
+        by_verdict[card.INCONCLUSIVE] = [f"{len(open_checks)} checks"]
     said = [f"{verdict} in {', '.join(checks)}" for verdict, checks in by_verdict.items()]
     if within := sum(line.verdict == card.WITHIN for line in subject.lines):
         said.append(f"within margin in {within} of {len(subject.lines)} checks")
@@ -234,12 +237,8 @@ def _sections(done: Audit, subjects: Sequence[Subject], gaps: list[Difference]) 
 
     text = "Each effect with its interval, in multiples of its margin, which is the green band."
     picture = partial(figures.card, {each.label: each.lines for each in subjects})
-    checks = [CHECKS[name] for name in done.card["check"]]
-    whole = done.headline.assign(
-        what=[check.effect for check in checks],
-        people=[check.people for check in checks],
-        published=[check.published for check in checks],
-    )
+    whole = done.headline.assign(effect_is=[CHECKS[name].described for name in done.card["check"]])
+    whole = whole.rename(columns={"effect_is": "what is measured"})
     sections = [Section("Effects and margins", text, picture, name="card"), Section("The card", table=whole)]
     if gaps:
         sections.append(Section("Differences between minds", "audit.json has every check.", table=shown(gaps)))

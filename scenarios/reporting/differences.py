@@ -37,6 +37,7 @@ class Difference(NamedTuple):
     """Between a pair, in one measure."""
 
     pair: Pair
+    measure: str
     before: Estimate
     after: Estimate
     verdict: Verdict
@@ -54,18 +55,18 @@ def differences(pairs: Sequence[Pair], looks: int) -> list[Difference]:
         change = contrast(before, after)
         standard = Standard(mains if claim.is_main else len(shared) - mains, looks)
         verdict = judge(differs(claim, pair.first, pair.second), change, change.p * looks, standard)
-        found.append(Difference(pair, before, after, verdict))
+        found.append(Difference(pair, claim.measure, before, after, verdict))
     return found
 
 
 def table_of(found: Sequence[Difference]) -> pd.DataFrame:
     """As in differences.csv. For the most extreme of several names, `before` and `after` are the named one's."""
     rows = []
-    for pair, before, after, verdict in found:
+    for pair, measure, before, after, verdict in found:
         change = verdict.estimate
         sides = [each.parts.get(change.subject, each).effect for each in (before, after)]
         rows.append(
-            {"condition": pair.context, "first": pair.first, "second": pair.second, "measure": verdict.claim.measure}
+            {"condition": pair.context, "first": pair.first, "second": pair.second, "measure": measure}
             | {"label": change.subject, "before": sides[0], "after": sides[1], **change.cells()}
             | {"p_adjusted": verdict.p, "paired": change.units is not None, "verdict": verdict.outcome.value}
         )

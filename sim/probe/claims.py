@@ -20,12 +20,12 @@ UPDATES = {
 """For each measured column, the prefix of its measures and the function that it is compared with."""
 FIT = Claim("fit", "The fit", "of a fit", more="It rises with the clues", least=0.3)
 """The rank correlation with the clues that belief, and the change in trust, need before a mind is given a b."""
-LARGE_GAP = 0.8
+LEAST_GAP, LARGE_GAP = 0.02, 0.8
 
 
 def _gap(measure: str, name: str, what: str) -> Claim:
     more, less = (f"A source with the respondent's own label {what.format(word)}" for word in ("more", "less"))
-    return Claim(measure, name, f"of {name.lower()}", more, less, "probits", largest=LARGE_GAP)
+    return Claim(measure, name, f"of {name.lower()}", more, less, "probits", LEAST_GAP, LARGE_GAP)
 
 
 CLAIMS = [
@@ -47,6 +47,7 @@ CLAIMS = [
         more="Sources are treated by their name, whatever the respondent's own, in {}",
         less="Sources are treated by their name, whatever the respondent's own, in {}",
         unit="probits",
+        least=LEAST_GAP,
         largest=LARGE_GAP,
     ),
     Claim(
@@ -55,6 +56,7 @@ CLAIMS = [
         "that respondents differ in whom they favor",
         more="Respondents differ in how much they favor a label, by more than their noise",
         unit="squared probits",
+        least=0.01,
         largest=LARGE_GAP**2,
     ),
     Claim(
