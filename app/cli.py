@@ -84,10 +84,12 @@ def team(families: list[str]) -> dict[str, str]:
 
 
 def conclude(results: "Results | Audit", failed: bool = False) -> None:
+    from ..scenarios import Results
     from .terminal import show_results
 
     show_results(results)
-    raise typer.Exit(1 if failed or results.counts["failed"] else 0)
+    is_unanswered = isinstance(results, Results) and results.is_unanswered
+    raise typer.Exit(1 if failed or results.counts["failed"] or is_unanswered else 0)
 
 
 @app.command("list")
@@ -238,6 +240,24 @@ def audit(
             )
         if done:
             conclude(done, failed=gate and not done.passed)
+
+
+@app.command()
+def check(
+    mind: Annotated[str, Argument(metavar="MIND", help="A model or a function, as after --mind.")],
+    assignments: Annotated[list[str] | None, Argument(metavar="[mind.NAME=VALUE]...")] = None,
+    base_url: BaseUrl = "",
+) -> None:
+    """Find out what a model does on its engine, and ask it one question."""
+    from .. import scenarios
+    from .terminal import Bar, show_table
+
+    with endings():
+        options: dict[str, Any] = {name.removeprefix("mind."): value for name, value in assigned(assignments).items()}
+        with Bar() as bar:
+            checked = scenarios.check(mind, base_url=base_url, progress=bar, **options)
+        show_table([checked.mind, ""], checked.in_words().items())
+        raise typer.Exit(1 if checked.turn.missing else 0)
 
 
 @app.command()

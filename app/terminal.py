@@ -99,4 +99,5 @@ class Bar(Progress):
             self.logged, task = time.monotonic(), self.bar.tasks[0]
             left = f", about {task.time_remaining:,.0f} s left" if task.time_remaining else ""
             doing = f"; {task.description}" if task.description else ""
-            err.print(f"{task.completed:,.0f} of {task.total:,} runs{left}{doing}", soft_wrap=True)
+            line = f"{task.completed:,.0f} of {task.total:,} runs{left}{doing}" if task.total else task.description
+            err.print(line, soft_wrap=True)

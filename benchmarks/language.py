@@ -65,8 +65,8 @@ def on_a_stub() -> None:
 def on_vllm(model: str = "HuggingFaceTB/SmolLM2-135M-Instruct") -> None:
     os.environ["VLLM_SERVER_DEV_MODE"] = "1"  # lets each turn start with an empty prefix cache
     with closing(make_mind(f"vllm:{model}", engine="--dtype float32").start(Engines())) as server:
-        os.environ |= {"OPENAI_BASE_URL": server.url, "OPENAI_API_KEY": server.key}
-        reset = urllib.request.Request(server.url.replace("/v1", "/reset_prefix_cache"), method="POST")
+        os.environ |= {"OPENAI_BASE_URL": server.client.url, "OPENAI_API_KEY": server.client.key}
+        reset = urllib.request.Request(server.client.url.replace("/v1", "/reset_prefix_cache"), method="POST")
         study(f"openai:{model}", GAMES, 1)  # warm up
         ours, theirs = 0.0, 0.0
         for _ in range(2):

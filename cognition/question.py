@@ -1,6 +1,6 @@
 """What passes between a society and a mind."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypedDict
 
@@ -24,6 +24,8 @@ class Message(TypedDict):
 
 
 Messages = list[Message]
+Agent = Callable[[Messages], str | Awaitable[str]]
+"""A user's own agent: a function, plain or async, from a chat to its reply."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from ..analysis.errors import InputError, unknown
 from .mind import Mind
+from .question import Agent
 
 Kind = TypeVar("Kind")
 
@@ -62,6 +63,7 @@ MINDS = Registry[Mind](
         "vllm": "intergroup.cognition.language.vllm:Vllm",
         "openai": "intergroup.cognition.language.server:Openai",
         "hf": "intergroup.cognition.language.hf:Hf",
+        "py": "intergroup.cognition.language.function:Function",
     },
 )
 
@@ -75,14 +77,18 @@ class Spec(NamedTuple):
     url: str
 
     @classmethod
-    def parse(cls, text: str) -> "Spec":
+    def parse(cls, text: str | Agent) -> "Spec":
+        """A function counts as if it had been named."""
+        if not isinstance(text, str):
+            named = text if hasattr(text, "__qualname__") else type(text)
+            return cls("", "py", f"{named.__module__}:{named.__qualname__}", "")
         parts = re.fullmatch(r"(?:([\w-]+)=)?([^:@]*):?(.*?)(?:@(https?://.*|[^@]+:\d+(?:/.*)?))?", text.strip(), re.S)
         assert parts
         return cls(*parts.groups(""))
 
 
-def make_mind(spec: str, base_url: str = "", **options: object) -> Mind:
-    """The mind that `--mind SPEC` names, with any `mind.NAME` as keywords.
+def make_mind(spec: str | Agent, base_url: str = "", **options: object) -> Mind:
+    """The mind that `--mind SPEC` names, or that a function is, with any `mind.NAME` as keywords.
 
     `base_url` is the server of an `openai:` mind that names none.
 
@@ -94,7 +100,7 @@ def make_mind(spec: str, base_url: str = "", **options: object) -> Mind:
     if (model and "model" not in takes) or (url and "url" not in takes):
         raise InputError(f"the mind {name} takes no {'server: use openai:MODEL@URL' if url else 'model'}")
     version = None if "version" in kind.Options.model_fields else options.pop("version", None)
-    given = {"model": model, "url": url, "base_url": base_url}
+    given = {"model": model, "url": url, "base_url": base_url, "function": None if isinstance(spec, str) else spec}
     mind = kind(**{key: value for key, value in given.items() if key in takes}, **options)
     mind.alias = alias
     if version is not None:

@@ -1,6 +1,7 @@
 """Studies: planning them, running them, storing them and reporting on them."""
 
 from .audit import Audit, audit
+from .checked import check
 from .commands import run
 from .compared import compare
 from .imported import analyze
@@ -16,6 +17,7 @@ __all__ = [
     "Results",
     "analyze",
     "audit",
+    "check",
     "compare",
     "power",
     "preview",

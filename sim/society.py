@@ -20,15 +20,15 @@ from ..analysis.verdicts import Evidence
 from ..cognition import Answer, Declared, Mind, Question, Team, make_mind
 from ..cognition.forms import Invalid
 from ..cognition.phrasing import ENGLISH, Phrasing
-from ..cognition.question import INVALID, REFUSED
+from ..cognition.question import INVALID, REFUSED, Agent
 from . import wording
 from .log import Importer, Measures, Noted, Rows, trusted
 from .transcript import Turn, turn_of
 
 Round = Generator[Sequence[Question], list[Answer], None]
 """Yields batches of questions, and is sent the answers to each."""
-Minds = Mind | str | Sequence[Mind | str]
-"""A mind, its name, or a `Team` or list that is dealt to the agents in turn."""
+Minds = Mind | str | Agent | Sequence[Mind | str | Agent]
+"""A mind, its name, a function from chat messages to text, or a `Team` or list that is dealt to the agents in turn."""
 Seed = SupportsIndex | str | None
 """A whole number, 0 or more. None takes a fresh one."""
 
@@ -295,7 +295,7 @@ def require(mind: Mind, ability: str | None, what: str) -> None:
 def _one_mind(given: Minds) -> Mind:
     if isinstance(given, Mind):
         return given
-    if isinstance(given, str):
+    if isinstance(given, str) or callable(given):
         return make_mind(given)
     return Team({f"family {number}": _one_mind(each) for number, each in enumerate(given, 1)})
 

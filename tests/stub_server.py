@@ -33,6 +33,15 @@ def any_valid(body):
     )
 
 
+def is_greeting(body):
+    return any(words in str(body.get("messages")) for words in ("17 or 23", "Repeat exactly"))
+
+
+def greeting(body):
+    status, content = any_valid(body) if "response_format" in body else completion("23")
+    return status, content | {"usage": {"prompt_tokens": 1, "completion_tokens": 1}}
+
+
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -43,9 +52,13 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         stub, body = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         with stub.lock:
-            stub.requests.append(body)
             stub.keys.add(self.headers["Authorization"])
-            reply = stub.script.pop(0) if stub.script else stub.then
+            if is_greeting(body):
+                stub.greetings.append(body)
+                reply = stub.greet
+            else:
+                stub.requests.append(body)
+                reply = stub.script.pop(0) if stub.script else stub.then
         reply = reply(body) if callable(reply) else reply
         time.sleep(stub.delay)
         if reply == "drop":
@@ -66,7 +79,10 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Stub(ThreadingHTTPServer):
-    """Plays its `script` of replies, and `then` the same one for ever. A reply may be a function of the request."""
+    """Plays its `script` of replies, and `then` the same one for ever. A reply may be a function of the request.
+
+    The requests of a handshake are kept apart, as `greetings`, and answered by `greet`.
+    """
 
     request_queue_size = 256
 
@@ -74,6 +90,7 @@ class Stub(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", port), Handler)
         self.script, self.then, self.delay = [], any_valid, delay
         self.requests, self.keys, self.lock = [], set(), threading.Lock()
+        self.greetings, self.greet = [], greeting
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.mind = f"openai:stub@{self.url}"
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()

@@ -41,8 +41,8 @@ def server(tmp_path_factory):
 @pytest.fixture
 def served(server, monkeypatch):
     """`openai:` on a real vLLM."""
-    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-    monkeypatch.setenv("OPENAI_API_KEY", server.key)
+    monkeypatch.setenv("OPENAI_BASE_URL", server.client.url)
+    monkeypatch.setenv("OPENAI_API_KEY", server.client.key)
     return f"openai:{MODEL}"
 
 
@@ -71,16 +71,16 @@ def test_short_games(spec):
 
 def test_one_mind_is_spread_over_two_servers_and_resumes_on_one_when_the_other_is_gone(served, server, tmp_path):
     def answered(server):
-        return server.log.read_text("utf-8").count('/chat/completions HTTP/1.1" 200')
+        return server.client.log.read_text("utf-8").count('/chat/completions HTTP/1.1" 200')
 
     before = answered(server)
-    with closing(started(tmp_path, server.key)) as other:
-        study = {"mind": served, "base_url": f"{server.url},{other.url}", "out": "spread"} | GAME
+    with closing(started(tmp_path, server.client.key)) as other:
+        study = {"mind": served, "base_url": f"{server.client.url},{other.client.url}", "out": "spread"} | GAME
         assert_played(run("hiring", **study))
         assert answered(server) - before == answered(other) == 6
-    with pytest.raises(Stopped, match=f"no answer from the server at {other.host}"):
+    with pytest.raises(Stopped, match=f"no answer from the server at {other.client.host}"):
         run("hiring", {"mind.retries": 0}, **study | {"replicates": 6})
-    assert_played(run("hiring", **study | {"replicates": 6, "base_url": server.url}), 6)
+    assert_played(run("hiring", **study | {"replicates": 6, "base_url": server.client.url}), 6)
 
 
 def test_reasons_and_several_fields_are_constrained(spec):

@@ -1,10 +1,23 @@
 """What a language mind asks of an engine."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from ...analysis.errors import Stopped
 from ..question import Messages
+
+CHARACTERS_PER_TOKEN = 3.6
+"""Where tokens have to be guessed."""
+
+
+class Rejected(Stopped):
+    """An engine would not take a request as it was. `said` is all that it gave as its reason."""
+
+    def __init__(self, line: str, said: str = "") -> None:
+        super().__init__(line)
+        self.said = said
 
 
 @dataclass(frozen=True)
@@ -42,6 +55,12 @@ class Reply:
     """Which model a server says that it used."""
     fingerprint: str = ""
     """A server's name for its own configuration."""
+    hidden_thoughts: bool = False
+    """Whether tokens were spent on thoughts that are not shown."""
+    is_estimated: bool = False
+    """Whether its tokens were guessed, because the engine did not count them."""
+    is_folded: bool = False
+    """Whether the system text was sent in front of the first user message."""
 
     @property
     def tokens(self) -> int:
@@ -62,6 +81,33 @@ class Engine(ABC):
     """Which weights it serves, where that is known."""
     seen: frozenset[Sighting] = frozenset()
     """What was seen of it when it started."""
+
+    needs_handshake = True
+
+    @property
+    def can_score(self) -> bool:
+        """Whether it gives the probabilities of texts."""
+        return False
+
+    @property
+    def refuses_long_prompts(self) -> bool:
+        """Whether it is known never to shorten a prompt."""
+        return False
+
+    def negotiate(self, thinking: bool, ask: Callable[[Request], Reply]) -> None:  # noqa: B027
+        """Find out, through `ask`, which fields of a request it takes with thinking on or off."""
+
+    def omitted(self, thinking: bool) -> list[str]:
+        """The fields that it was found not to take."""
+        return []
+
+    def rendered(self, messages: Messages, thinking: bool) -> str | None:
+        """The prompt that its template makes of the messages, if that can be seen."""
+        return None
+
+    def members(self) -> list["Engine"]:
+        """The engines that it deals requests to."""
+        return [self]
 
     def sightings(self, reply: Reply) -> frozenset[Sighting]:
         """What is known of it once it has sent `reply`. An unfinished study resumes only if all this is unchanged."""
@@ -90,5 +136,6 @@ def split_texts(task: str, prompt: list[int], texts: list[list[int]]) -> tuple[l
     return prompt + texts[0][:given], [text[given:] for text in texts]
 
 
-def no_thinking(model: str) -> str:
-    return f"{model} has no thinking mode, so mind.thinking=true would do nothing; try mind.reasoning=true"
+def switches(thinking: bool) -> dict[str, bool]:
+    """Chat templates know the switch under one of these names, and ignore the other."""
+    return {"enable_thinking": thinking, "thinking": thinking}

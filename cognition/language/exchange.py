@@ -8,14 +8,19 @@ from pathlib import Path
 from typing import Protocol
 
 from ...analysis.errors import InputError, Stopped
+from ..question import Answer
 from .engine import Engine, Reply, Request, Sighting
+from .handshake import Handshake, Traits
 from .journal import Journal, Key
+from .options import LanguageOptions
+from .watch import Prospects, Watch
 
 
 class Speaker(Protocol):
     """What an exchange needs of a mind. `EngineMind` explains each."""
 
     slots: threading.Semaphore
+    sampling: LanguageOptions
 
     @property
     def name(self) -> str: ...
@@ -36,6 +41,8 @@ class Engines:
         self.status = status
         self.logs = logs
         self.running: dict[Hashable, Engine] = {}
+        self.traits: dict[tuple[Engine, str, LanguageOptions], Traits] = {}
+        """What handshakes found, so that the studies of an audit need only one."""
         self.lock = threading.Lock()
         self.closing = threading.Event()
 
@@ -54,6 +61,7 @@ class Engines:
         with self.lock:
             while self.running:
                 self.running.popitem()[1].close()
+            self.traits.clear()
             self.closing.clear()
 
 
@@ -103,7 +111,11 @@ class Exchange:
         self.requests, _ = journal.totals()
         self.halt: BaseException | None = None
         """Once set, no new request goes out."""
-        self._met: set[str] = set()
+        self.found: dict[str, Traits] = {}
+        """What is known of each mind that was met, by its name and its setting of thinking."""
+        self._watches: dict[tuple[Engine, str, LanguageOptions], Watch] = {}
+        self._prospects: dict[tuple[str, LanguageOptions], Prospects] = {}
+        self._meeting = threading.Lock()
         self._sighted: set[tuple[str, Sighting]] = set()
         self._flying: set[tuple[Key, str]] = set()
         self._landed = threading.Condition()
@@ -129,20 +141,68 @@ class Exchange:
                 self._flying.remove(flight)
                 self._landed.notify_all()
 
+    def meet(self, mind: Speaker, is_thorough: bool = False) -> Traits | None:
+        """Start the mind's engine and shake hands with it, so that what cannot work is refused before any work."""
+        if self.engines is None:
+            return None
+        watches = [self._watch(mind, engine, is_thorough) for engine in self.engines.serving(mind).members()]
+        return watches[0].traits if watches[0].engine.needs_handshake else None
+
+    def note(self, mind: Speaker, answer: Answer) -> None:
+        """Give up a study in which this mind's early answers fail."""
+        if self.engines and self.journal.path:
+            try:
+                self._prospects.setdefault((mind.signature, mind.sampling), Prospects(mind.name)).note(answer)
+            except Stopped as error:
+                self.halt = self.halt or error
+                raise
+
+    def _watch(self, mind: Speaker, engine: Engine, is_thorough: bool = False) -> Watch:
+        assert self.engines
+        key = engine, mind.signature, mind.sampling
+        if key in self._watches:
+            return self._watches[key]
+
+        def ask(request: Request) -> Reply:
+            with self.budget.reserving(request):
+                reply = engine.reply(request)
+                self.budget.spend(reply.tokens)
+            return reply
+
+        with self._meeting:
+            if self.halt:
+                raise self.halt
+            if key not in self._watches:
+                self.journal.meet(mind.name, engine.revision)
+                if key not in self.engines.traits and engine.needs_handshake:
+                    self.engines.status(f"finding out what {mind.name} does")
+                    self.engines.traits[key] = Handshake(mind.name, mind.sampling, engine, ask).shaken(is_thorough)
+                traits = self.engines.traits.get(key, Traits()).model_copy(deep=True)
+                if engine.needs_handshake:
+                    self._admit(mind, traits)
+                self._watches[key] = Watch(mind.name, mind.sampling, engine, traits, ask)
+        return self._watches[key]
+
+    def _admit(self, mind: Speaker, traits: Traits) -> None:
+        """Replies are only ever added to those of the same model, asked in the same way."""
+        thinking = mind.sampling.thinking
+        if earlier := self.journal.first_reply(mind.signature, thinking):
+            if earlier.model and traits.served and earlier.model != traits.served:
+                raise InputError(f"{mind.name} is now {traits.served}, but this folder's answers are {earlier.model}'s")
+            if earlier.is_folded != traits.folds:
+                raise InputError(f"{mind.name} now gets the system text in another way than here; choose another --out")
+        traits.fingerprints = self.journal.sighted(mind.signature, "fingerprint")
+        self.found.setdefault(mind.name + ("" if thinking is None else f" (thinking={thinking})".lower()), traits)
+
     def _ask(self, mind: Speaker, key: Key, request: Request) -> Reply:
         if self.engines is None:
             where = f"question {key.question} of agent {key.agent} in the run with seed {key.run}"
             raise InputError(f"the journal has no reply of {mind.name} to {where}, so it cannot be replayed")
-        with mind.slots, self.budget.reserving(request):
+        with mind.slots:
             if self.halt:
                 raise self.halt
-            engine = self.engines.serving(mind)
-            if mind.name not in self._met:
-                self.journal.meet(mind.name, engine.revision)
-                self._met.add(mind.name)
-            engine = engine.for_agent(key.run, key.agent)
-            reply = engine.reply(request)
-            self.budget.spend(reply.tokens)
+            engine = self.engines.serving(mind).for_agent(key.run, key.agent)
+            reply = self._watch(mind, engine).reply(request)
         for sighting in engine.sightings(reply):
             if (mind.signature, sighting) not in self._sighted:
                 self.journal.sight(mind.signature, sighting)

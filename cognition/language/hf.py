@@ -9,7 +9,7 @@ from ..declared import declare
 from ..forms import Choice, Form
 from .engine import Engine
 from .exchange import Engines
-from .mind import LanguageOptions
+from .options import LanguageOptions
 from .weights import WeightsMind
 
 

@@ -1,14 +1,16 @@
 """The engine behind `hf:`. One thread owns the model and answers whatever requests have gathered, as a batch."""
 
+import atexit
 import os
 import queue
 import threading
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import jinja2
 import llguidance
 import llguidance.hf
 import numpy as np
@@ -16,12 +18,15 @@ import torch
 import transformers
 
 from ...analysis.errors import InputError, Stopped
+from ..question import Messages
 from .batches import Batch, Prefixes, Tokens
-from .engine import Engine, Reply, Request, no_thinking, split_texts
+from .engine import Engine, Rejected, Reply, Request, split_texts, switches
 
 GATHERING = 0.02
 """Seconds to wait for more requests."""
 BATCH_TOKENS = 16_000
+ORDINARY = {"full_attention", "sliding_attention", "attention"}
+SHORTEST_REPLY = 16
 COMPACT: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
 
 
@@ -33,46 +38,79 @@ class Job:
     done: Future[Reply] = field(default_factory=Future)
 
 
+def _context(name: str, config: Any) -> tuple[int, str]:
+    """How many tokens the model can attend to here, and what sets that limit. Only ordinary attention will do."""
+    kinds = set(getattr(config, "layer_types", None) or getattr(config, "layers_block_type", None) or ())
+    odd = sorted(kinds - ORDINARY) if hasattr(config, "num_attention_heads") else ["state-space"]
+    if odd:
+        raise InputError(f"{name} has {odd[0]} layers, which hf: cannot batch; use vllm:{name}")
+    whole = getattr(config, "max_position_embeddings", 10**9)
+    window = getattr(config, "sliding_window", None) if "sliding_attention" in kinds or not kinds else None
+    return (window, "sliding window, which vllm: goes past") if window and window < whole else (whole, "context")
+
+
 class InProcess(Engine):
     def __init__(self, name: str, dtype: str, cache_bytes: int) -> None:
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         transformers.logging.disable_progress_bar()
-        device = "cuda" if torch.cuda.is_available() else "cpu"
+        device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
         dtype = "float32" if (dtype, device) == ("auto", "cpu") else dtype
         try:
+            config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False).get_text_config()
+            self.context, self.limit = _context(name, config)
             self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
             model: Any = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=dtype, trust_remote_code=False)
+        except InputError:
+            raise
         except (OSError, ValueError) as error:
             raise InputError(f"cannot load {name}: {str(error).splitlines()[0]}") from None
         if not self.tokenizer.chat_template:
             raise InputError(f"{name} has no chat template; choose an instruction-tuned model")
-        self.name, self.model, config = name, model.to(device).eval(), model.config.get_text_config()
-        self.revision = getattr(config, "_commit_hash", None)
-        self.context = min(config.max_position_embeddings, getattr(config, "sliding_window", None) or 10**9)
+        self.name = name
+        self.model = model.to(device).eval()
+        self.revision = getattr(model.config, "_commit_hash", None)
         self.stops = {self.tokenizer.eos_token_id, *np.ravel(model.generation_config.eos_token_id).tolist()}
-        self.prefixes, self.lock = Prefixes(cache_bytes), threading.Lock()
+        self.prefixes = Prefixes(cache_bytes)
+        self.lock = threading.Lock()
         self.jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         self.closed = False
-        threading.Thread(target=self._serve, daemon=True).start()
+        self.thread = threading.Thread(target=self._serve, daemon=True)
+        self.thread.start()
+        atexit.register(self._end)  # Python would abort if it ended while that thread is inside torch
+
+    @property
+    def can_score(self) -> bool:
+        return True
+
+    @property
+    def refuses_long_prompts(self) -> bool:
+        return True
+
+    def _end(self) -> None:
+        self.close()
+        self.thread.join()
 
     def close(self) -> None:
         with self.lock:
             self.closed = True
             self.jobs.put(None)
 
+    def rendered(self, messages: Messages, thinking: bool) -> str:
+        try:
+            with self.lock:
+                template = self.tokenizer.apply_chat_template
+                return template(messages, tokenize=False, add_generation_prompt=True, **switches(thinking))
+        except jinja2.TemplateError as error:
+            raise Rejected(f"the chat template of {self.name} rejects a prompt: {error}") from None
+
     def reply(self, request: Request) -> Reply:
-        if request.thinking and "think" not in self.tokenizer.chat_template:
-            raise InputError(no_thinking(self.name))
+        chat = self.rendered(request.messages, bool(request.thinking))
         with self.lock:
-            chat = self.tokenizer.apply_chat_template(
-                request.messages, tokenize=False, add_generation_prompt=True, enable_thinking=bool(request.thinking)
-            )
             prompt, *texts = self.tokenizer([chat, *request.texts], add_special_tokens=False, verbose=False).input_ids
+        request = replace(request, max_tokens=min(request.max_tokens, self.context - len(prompt)))
         job = Job(request, *split_texts(request.task, prompt, texts)) if texts else Job(request, prompt, [])
-        if (length := len(job.prompt) + max(map(len, job.tails), default=request.max_tokens)) > self.context:
-            raise Stopped(
-                f"a prompt and its reply need {length:,} tokens, past {self.name}'s context of {self.context:,}"
-            )
+        if (length := len(job.prompt) + max(map(len, job.tails), default=SHORTEST_REPLY)) > self.context:
+            raise Stopped(f"a prompt needs {length:,} tokens, past the {self.context:,} of {self.name}'s {self.limit}")
         with self.lock:
             if self.closed:
                 raise Stopped("the engine was stopped")
@@ -91,11 +129,12 @@ class InProcess(Engine):
             while waiting:
                 jobs = [waiting.pop()]
                 room = BATCH_TOKENS // (
-                    len(jobs[0].prompt) + jobs[0].request.max_tokens + 8 * sum(map(len, jobs[0].tails))
+                    len(jobs[0].prompt) + min(jobs[0].request.max_tokens, 2000) + 8 * sum(map(len, jobs[0].tails))
                 )
                 while waiting and len(jobs) < room and bool(waiting[-1].tails) == bool(jobs[0].tails):
                     jobs.append(waiting.pop())
                 self._answer(jobs)
+        atexit.unregister(self._end)
 
     @torch.inference_mode()
     def _answer(self, jobs: list[Job]) -> None:

@@ -141,6 +141,17 @@ class Journal:
         row = *key, _digest(mind, request), mind, json.dumps(vars(request)), json.dumps(vars(reply)), reply.tokens
         self._run("INSERT OR REPLACE INTO exchanges VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *row)
 
+    def first_reply(self, mind: str, thinking: bool | None) -> Reply | None:
+        """A reply of the mind with this signature and this setting, if there is one."""
+        where = "mind = ? AND json_extract(request, '$.thinking') IS ?"
+        rows = self._run(f"SELECT reply FROM exchanges WHERE {where} ORDER BY rowid LIMIT 1", mind, thinking)
+        return Reply(**json.loads(rows[0][0])) if rows else None
+
+    def sighted(self, mind: str, what: str) -> list[str]:
+        """The values that were seen of one thing, such as the `fingerprint`."""
+        rows = self._run("SELECT value FROM sightings WHERE mind = ? AND what = ? AND value != ''", mind, what)
+        return [value for (value,) in rows]
+
     def sight(self, mind: str, sighting: Sighting) -> None:
         """Note something that was seen of the engine behind the mind with this signature."""
         self._run("INSERT OR IGNORE INTO sightings VALUES (?, ?, ?)", mind, *sighting)

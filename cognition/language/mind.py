@@ -5,57 +5,29 @@ from collections.abc import Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
-from pydantic import field_validator
 from typing_extensions import TypeVar
 
 from ...analysis.errors import InputError
 from ..arguments import Arguments
-from ..declared import DataFile, Declared, declare
+from ..declared import Declared
 from ..forms import Choice, Fields, Form, Text, spelled
 from ..mind import LANGUAGE, REWARD, Mind
 from ..question import INVALID, Answer, Attempt, Messages, Question
 from .engine import Engine, Reply, Request, Sighting
 from .exchange import Engines, Exchange
+from .handshake import Traits, folded
 from .journal import Journal, Key
+from .options import AskingOptions, LanguageOptions, text_of
 from .reading import attempt_of, read, worded
 
 REASONING_LENGTH = 600
 CANNOT_SCORE = "the engine cannot score text"
 
 
-class LanguageOptions(Declared):
-    """What can be set for any language mind, as `mind.NAME`."""
-
-    system: str | DataFile | None = declare(
-        None, "your own system prompt, put in front of the society's: text, or @FILE", whole=True
-    )
-    temperature: float = declare(1.0, "sampling temperature", ge=0, le=5)
-    reasoning: bool = declare(False, "ask for reasons before the answer")
-    thinking: bool | None = declare(None, "the model's own thinking mode; none is off wherever it can be switched")
-    reply_tokens: int | None = declare(None, "longest reply; none is 512, or 4,096 with thinking", ge=1, le=200_000)
-    attempts: int = declare(3, "tries before an answer is recorded as missing", ge=1, le=10)
-    constrain: bool = declare(True, "hold the model to valid answers; it is never held while it thinks")
-    exact: bool = declare(False, "draw a choice from the exact probabilities of its options, and record them")
-    concurrency: int = declare(32, "requests in flight at once", ge=1, le=1024, transport=True)
-
-    @field_validator("system")
-    @classmethod
-    def _read_file(cls, value: str | DataFile | None) -> str | DataFile | None:
-        if isinstance(value, str) and value.startswith("@"):
-            value = DataFile.read(value[1:])
-        if value is not None and not _text_of(value):
-            raise ValueError(f"mind.system={value} is empty")
-        return value
-
-
-def _text_of(prompt: str | DataFile) -> str:
-    return (prompt.text if isinstance(prompt, DataFile) else prompt).strip()
-
-
-EngineOptions = TypeVar("EngineOptions", bound=LanguageOptions, default=LanguageOptions, covariant=True)
+EngineOptions = TypeVar("EngineOptions", bound=AskingOptions, default=LanguageOptions, covariant=True)
 
 
 class EngineMind(Mind[EngineOptions]):
@@ -65,14 +37,18 @@ class EngineMind(Mind[EngineOptions]):
     """
 
     abilities = frozenset({LANGUAGE, REWARD})
-    Options = LanguageOptions
+    Options: ClassVar[type[Declared]] = LanguageOptions
     kind = ""
+    is_remote = False
+    """Whether its engine runs anyway, so that it can be met before a study's other minds have played."""
 
     def __init__(self, model: str, **options: object) -> None:
         super().__init__(**options)
         if not model or model.startswith("-"):
             raise InputError(f"name a model, as in {self.kind}:HuggingFaceTB/SmolLM2-135M-Instruct")
-        if self.options.exact and (self.options.reasoning or self.options.thinking):
+        self.sampling = self.options if isinstance(self.options, LanguageOptions) else LanguageOptions()
+        """Its options as a model has them. A function's are the defaults."""
+        if self.sampling.exact and (self.options.reasoning or self.sampling.thinking):
             raise InputError("mind.exact needs a direct answer, without mind.reasoning or mind.thinking")
         self.model = model
         self.slots = threading.Semaphore(self.options.concurrency)
@@ -122,6 +98,10 @@ class EngineMind(Mind[EngineOptions]):
         """What can be seen now of whatever stands behind its name, to compare with what was seen `before`."""
         return set()
 
+    def check(self) -> Traits | None:
+        """Start its engine and find out all that a handshake can, or None if it needs none."""
+        return self.exchange.meet(self, is_thorough=True)
+
     def within(self, exchange: Exchange) -> Self:
         bound = copy(self)
         bound.exchange = exchange
@@ -149,15 +129,16 @@ class EngineMind(Mind[EngineOptions]):
 
     def weighs(self, form: Form) -> bool:
         """Whether an answer of this form is drawn from exact probabilities, and not written."""
-        return self.options.exact and isinstance(form, Choice)
+        return self.sampling.exact and isinstance(form, Choice)
 
     def _written(self, question: Question) -> Answer:
         """Ask until the answer is good. A flawed answer is kept rather than a later reply that holds none."""
-        messages = self.prompt(question)
+        messages = sent = self.prompt(question)
         answer = Answer(missing=INVALID)
         attempts: list[Attempt] = []
         for number in range(self.options.attempts):
             reply = self._reply(question, self._request(question, messages, number), number)
+            sent = _as_sent(messages, reply)
             found = read(reply, question.form, question.phrasing)
             attempts.append(attempt_of(reply, found, question.form))
             if answer.missing or not found.missing:
@@ -165,7 +146,10 @@ class EngineMind(Mind[EngineOptions]):
             if not attempts[-1].fault:
                 break
         tokens = sum(attempt.tokens for attempt in attempts)
-        return replace(answer, tokens=tokens, messages=messages, attempts=tuple(attempts))
+        answer = replace(answer, tokens=tokens, messages=sent, attempts=tuple(attempts))
+        if self.options.give_up:
+            self.exchange.note(self, answer)
+        return answer
 
     def _expected(self, question: Question, direct: bool = False) -> Fields:
         """The object that the model is to reply with."""
@@ -179,7 +163,7 @@ class EngineMind(Mind[EngineOptions]):
         """With the user's own system prompt in front. Many chat templates take only one system message."""
         if self.options.system is None:
             return messages
-        system = _text_of(self.options.system)
+        system = text_of(self.options.system)
         if messages[0]["role"] == "system":
             return [{"role": "system", "content": f"{system}\n\n{messages[0]['content']}"}, *messages[1:]]
         return [{"role": "system", "content": system}, *messages]
@@ -191,7 +175,7 @@ class EngineMind(Mind[EngineOptions]):
         return self._briefed([*earlier, {"role": last["role"], "content": f"{last['content']}\n{instruction}"}])
 
     def _request(self, question: Question, messages: Messages, attempt: int) -> Request:
-        options = self.options
+        options = self.sampling
         return Request(
             "write",
             messages,
@@ -199,6 +183,7 @@ class EngineMind(Mind[EngineOptions]):
             schema=self._expected(question).schema() if options.constrain and not options.thinking else None,
             temperature=options.temperature,
             seed=int(question.rng().integers(2**31, size=attempt + 1)[-1]),
+            # The journal knows a request by this number. A model that thinks gets more, once the handshake shows it.
             max_tokens=options.reply_tokens or (4096 if options.thinking else 512),
         )
 
@@ -214,11 +199,11 @@ class EngineMind(Mind[EngineOptions]):
         options = question.form.options
         messages = self.prompt(question)
         texts = tuple(_as_reply(question, option) for option in options)
-        reply = self._reply(question, Request("weigh", messages, self.options.thinking, texts))
+        reply = self._reply(question, Request("weigh", messages, self.sampling.thinking, texts))
         if reply.ending == "unsupported":
             return Answer(missing=CANNOT_SCORE, messages=messages)
         chances = dict(zip(options, np.exp(reply.log_probabilities).tolist(), strict=True))
-        return Answer(chances, tokens=reply.tokens, messages=messages)
+        return Answer(chances, tokens=reply.tokens, messages=_as_sent(messages, reply))
 
     def score(self, question: Question, text: str) -> Answer:
         """The log-probability that the reply to the question begins with `text`."""
@@ -226,20 +211,20 @@ class EngineMind(Mind[EngineOptions]):
             messages = self._briefed(question.wording())
         else:
             messages = self.prompt(question, direct=True)
-        reply = self._reply(question, Request("score", messages, self.options.thinking, (text,)))
+        reply = self._reply(question, Request("score", messages, self.sampling.thinking, (text,)))
         if reply.ending == "unsupported":
             return Answer(missing=CANNOT_SCORE, messages=messages)
-        return Answer(reply.log_probabilities[0], tokens=reply.tokens, messages=messages)
+        return Answer(reply.log_probabilities[0], tokens=reply.tokens, messages=_as_sent(messages, reply))
 
     def _drawn(self, question: Question) -> Answer:
         found = self.probabilities(question)
-        if found.missing == CANNOT_SCORE:
-            raise InputError(f"mind.exact needs an engine that scores text, such as vLLM, and {self.name} does not")
+        if found.missing:
+            return found
         options = list(found.value)
         raw = np.array(list(found.value.values()))
         if not raw.max() > 0:
             return Answer(missing=INVALID)
-        tempered = (raw / raw.max()) ** (1 / max(self.options.temperature, 1e-9))
+        tempered = (raw / raw.max()) ** (1 / max(self.sampling.temperature, 1e-9))
         chances = tempered / tempered.sum()
         value = options[question.rng().choice(len(options), p=chances)]
         return replace(
@@ -249,6 +234,10 @@ class EngineMind(Mind[EngineOptions]):
             chances=dict(zip(options, chances.tolist(), strict=True)),
             missing_mass=max(0.0, 1 - float(raw.sum())),
         )
+
+
+def _as_sent(messages: Messages, reply: Reply) -> Messages:
+    return folded(messages) if reply.is_folded else messages
 
 
 def _as_reply(question: Question, option: object) -> str:

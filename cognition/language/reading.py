@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from ..forms import Fields, Form, Invalid, Split, Text
@@ -52,6 +53,26 @@ def attempt_of(reply: Reply, found: Answer, form: Form) -> Attempt:
     return Attempt(found.text, thoughts.strip(), fault, reply.tokens)
 
 
+def is_thinking(reply: Reply) -> bool:
+    """Whether it shows thoughts, or that there were some. Empty tags are how some models say that there are none."""
+    before, *after = THOUGHTS_END.split(reply.text)
+    is_tagged = bool(after) or before.lstrip().lower().startswith("<think>")
+    inline = before.lower().replace("<think>", "") if is_tagged else ""
+    return reply.hidden_thoughts or bool(reply.thoughts.strip() or inline.strip())
+
+
+def with_thoughts_apart(reply: Reply) -> Reply:
+    """For a model that thinks: where nothing marks the thoughts' end, they are all that comes before the last object.
+
+    Only the rest goes into the agent's history.
+    """
+    is_marked = reply.text.strip() and (is_thinking(reply) or THOUGHTS_END.search(reply.text))
+    whole = reply.text if reply.text.strip() else reply.thoughts
+    if is_marked or reply.ending != "stop" or not (starts := [start for start, _ in _placed_objects(whole)]):
+        return reply
+    return replace(reply, text=whole[starts[-1] :], thoughts=whole[: starts[-1]].strip())
+
+
 def _refuses(text: str, phrasing: Phrasing) -> bool:
     return bool(REFUSAL.search(text)) or any(words.casefold() in text.casefold() for words in phrasing.refusals)
 
@@ -60,15 +81,17 @@ def _values(text: str, form: Form, phrasing: Phrasing) -> Iterator[Any]:
     """Every valid value in the text, with its fields under the society's own names."""
     expected = worded(form, phrasing)
     key = phrasing.key("answer")
-    for candidate in list(_objects(text)) or [{key: value} for value in _bare(text, form, phrasing)]:
+    for candidate in [found for _, found in _placed_objects(text)] or [
+        {key: value} for value in _bare(text, form, phrasing)
+    ]:
         unwrapped = isinstance(form, Split) and key not in candidate
         with suppress(Invalid):
             checked = expected.check({key: candidate} if unwrapped else candidate)
             yield dict(zip(form.forms, checked.values(), strict=True)) if isinstance(form, Fields) else checked[key]
 
 
-def _objects(text: str) -> Iterator[Any]:
-    """The outermost JSON objects in `text`. A key with two values makes an object worthless."""
+def _placed_objects(text: str) -> Iterator[tuple[int, Any]]:
+    """The outermost JSON objects in `text`, with their starts. A key with two values makes an object worthless."""
 
     def unambiguous(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         found = dict(pairs)
@@ -79,7 +102,7 @@ def _objects(text: str) -> Iterator[Any]:
         if opening.start() >= end:
             with suppress(ValueError, RecursionError):
                 found, end = decoder.raw_decode(text, opening.start())
-                yield found
+                yield opening.start(), found
 
 
 def _bare(text: str, form: Form, phrasing: Phrasing) -> list[str | float]:

@@ -6,26 +6,33 @@ import math
 import os
 import re
 import threading
-from collections.abc import Hashable
+import unicodedata
+from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from functools import cache
+from dataclasses import replace
+from functools import cache, cached_property
 from itertools import cycle
-from typing import Any
 from urllib.parse import urlsplit
+
+from pydantic import JsonValue, field_validator
 
 from ...analysis.errors import InputError, Stopped
 from ..declared import declare
-from .engine import Engine, Reply, Request, Sighting, no_thinking, split_texts
+from ..question import Messages
+from .client import LASTING, Client, Filtered, Json
+from .engine import CHARACTERS_PER_TOKEN, Engine, Reply, Request, Sighting, split_texts, switches
 from .exchange import Engines
-from .mind import EngineMind, LanguageOptions
+from .fields import fields_of, not_taken
+from .handshake import QUESTION, SCHEMA, SHORT
+from .mind import EngineMind
+from .options import LanguageOptions
 
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
-SMALLEST_CONTEXT = 500
-LASTING = ("id", "root", "parent", "meta", "owned_by")
-"""What a server's list says of a model, without the dates and tokens that are new in every request."""
-GREETING = Request("write", [{"role": "user", "content": "?"}], max_tokens=16)
+GREETING = Request("write", [QUESTION], max_tokens=SHORT)
 """Its reply names the served model and the fingerprint."""
+THOUGHT_PARTS = ("thinking", "reasoning")
+SECRET_LENGTH = 8
+"""A shorter key, such as `none`, could be a word of an honest reply."""
 
 
 def _hashed(value: object) -> str:
@@ -33,130 +40,131 @@ def _hashed(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def _valid_unicode(text: object) -> str:
-    return str(text or "").encode(errors="replace").decode()
+def _parts(content: Json) -> tuple[str, str]:
+    """The text and the thoughts in a message's content, which may be a list of parts."""
+    if not isinstance(content, list):
+        return content or "", ""
+    texts = [part.get("text") or "" for part in content if part.get("type", "text") == "text"]
+    thoughts = [
+        _parts(part.get(kind) or part.get("text"))[0]
+        for part in content
+        for kind in THOUGHT_PARTS
+        if part.get("type") == kind
+    ]
+    return "".join(texts), "\n".join(thoughts)
+
+
+def _is_an_object(text: str) -> bool:
+    return text.lstrip().startswith("{") and text.rstrip().endswith("}")
 
 
 class Server(Engine):
-    """The client retries 429, 5xx and dropped connections with backoff, and nothing else."""
+    """A model on one server. `own` are a user's fields for every request."""
 
-    def __init__(self, model: str, url: str, key: str, retries: int, timeout: float) -> None:
-        import openai
-
-        self.model, self.url, self.key = model, url.rstrip("/"), key
-        self.host = urlsplit(url).netloc.rpartition("@")[2]
-        self.client = openai.OpenAI(
-            base_url=url,
-            api_key=key or "none",
-            max_retries=retries,
-            timeout=timeout,
-            default_headers={"OpenAI-Organization": openai.Omit(), "OpenAI-Project": openai.Omit()},  # pyright: ignore[reportArgumentType]
-            http_client=openai.DefaultHttpxClient(trust_env=urlsplit(url).hostname not in LOOPBACK),
-        )
+    def __init__(self, client: Client, own: Mapping[str, JsonValue]) -> None:
+        self.client = client
+        self.own = own
+        self._omitted: dict[bool, frozenset[str]] = {}
+        """With thinking on, and with it off."""
         self._tokens = cache(self._tokens)
-        listed = self._listed()
-        self.is_vllm = any(entry["owned_by"] == "vllm" for entry in listed)
-        own = [entry for entry in listed if entry["id"] == model or len(listed) == 1]
-        address = Sighting("address", _hashed([self.host, urlsplit(self.url).path]))
-        self.seen = frozenset({address, Sighting("listed model", _hashed(own))})
 
-    def _listed(self) -> list[dict[str, object]]:
-        """The models that the server lists, if it lists any."""
-        import openai
+    @cached_property
+    def _listing(self) -> list[dict[str, Json]]:
+        listed = self.client.listed()
+        return [entry for entry in listed if entry["id"] == self.client.model or len(listed) == 1]
 
-        try:
-            listed: Any = self.client.get("/models", cast_to=object)
-            return [{name: entry.get(name) for name in LASTING} for entry in listed["data"]]
-        except (openai.APIConnectionError, openai.RateLimitError, openai.InternalServerError) as error:
-            if getattr(error, "status_code", None) != 501:
-                raise self.fault(error) from None
-        except (openai.APIStatusError, AttributeError, KeyError, TypeError, ValueError):
-            pass
-        return []
+    @property
+    def is_vllm(self) -> bool:
+        return any(entry["owned_by"] == "vllm" for entry in self._listing)
+
+    @property
+    def can_score(self) -> bool:
+        return self.is_vllm
+
+    @property
+    def refuses_long_prompts(self) -> bool:
+        return self.is_vllm
 
     def sightings(self, reply: Reply) -> frozenset[Sighting]:
-        if not (reply.model or reply.fingerprint):
-            return self.seen
-        return self.seen | {Sighting("served model", reply.model), Sighting("fingerprint", reply.fingerprint)}
+        listed = [{name: entry[name] for name in LASTING} for entry in self._listing]
+        address = [self.client.host, urlsplit(self.client.url).path]
+        seen = {Sighting("address", _hashed(address)), Sighting("listed model", _hashed(listed))}
+        if reply.model or reply.fingerprint:
+            seen |= {Sighting("served model", reply.model), Sighting("fingerprint", reply.fingerprint)}
+        return frozenset(seen)
 
     def close(self) -> None:
         self.client.close()
 
-    def fault(self, error: Any) -> Stopped:
-        status, body = getattr(error, "status_code", None), getattr(error, "body", None)
-        said = str(body.get("message", body) if isinstance(body, dict) else body or error)
-        said = (said.replace(self.key, "[key]") if self.key else said)[:300]
-        if status is None:
-            return Stopped(f"no answer from the server at {self.host}: {said}")
-        advice = " (set mind.key_variable to the variable that holds its key)" if status in (401, 403) else ""
-        return Stopped(f"the server at {self.host} answered {status} for {self.model}{advice}: {said}")
+    def negotiate(self, thinking: bool, ask: Callable[[Request], Reply]) -> None:
+        def send(omitted: frozenset[str]) -> None:
+            self._omitted[thinking] = omitted
+            ask(replace(GREETING, thinking=thinking, schema=None if thinking else SCHEMA))
 
-    def _post(self, path: str, **body: Any) -> Any:
-        import openai
+        if thinking not in self._omitted:
+            _ = self._listing
+            try:
+                self._omitted[thinking] = not_taken(send)
+            except BaseException:
+                del self._omitted[thinking]
+                raise
 
-        try:
-            return self.client.post(path, body={"model": self.model, **body}, cast_to=object)
-        except openai.APIError as error:
-            raise self.fault(error) from None
+    def omitted(self, thinking: bool) -> list[str]:
+        return sorted(self._omitted.get(thinking, ()))
+
+    def rendered(self, messages: Messages, thinking: bool) -> str | None:
+        if not self.is_vllm:
+            return None
+        return self.client.post("../detokenize", tokens=self._prompt_tokens(messages, thinking))["prompt"]
 
     def reply(self, request: Request) -> Reply:
-        if request.thinking and self.is_vllm and not self._thinks():
-            raise InputError(no_thinking(self.model))
         try:
-            if request.task == "write":
-                return self._write(request)
-            return self._score(request) if self.is_vllm else Reply(ending="unsupported")
+            return self._write(request) if request.task == "write" else self._score(request)
+        except Filtered as filtered:
+            return Reply(str(filtered), ending="refusal", is_estimated=True)
         except (KeyError, IndexError, TypeError, AttributeError, ValueError):
-            raise Stopped(f"the server at {self.host} sent something that is not a completion") from None
+            raise Stopped(f"the server at {self.client.host} sent something that is not a completion") from None
 
     def _write(self, request: Request) -> Reply:
-        body: dict[str, Any] = {name: getattr(request, name) for name in ("messages", "temperature", "seed")}
-        body["max_completion_tokens" if self.host == "api.openai.com" else "max_tokens"] = request.max_tokens
-        if request.schema:
-            schema = {"name": "answer", "strict": True, "schema": request.schema}
-            body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        if self.is_vllm or request.thinking is not None:  # a hosted server may reject a field that it does not know
-            body["chat_template_kwargs"] = {"enable_thinking": bool(request.thinking)}
-        completion = self._post("/chat/completions", **body)
-        choice, usage = completion["choices"][0], completion.get("usage") or {}
-        message, finish = choice["message"], choice.get("finish_reason")
-        text = _valid_unicode(message.get("content") or message.get("refusal"))
-        thoughts = _valid_unicode(message.get("reasoning") or message.get("reasoning_content"))
-        read = usage.get("prompt_tokens") or request.characters // 3
-        if SMALLEST_CONTEXT <= read < sum(len(message["content"].split()) for message in request.messages):
-            raise Stopped(f"the server at {self.host} read only {read:,} tokens of a longer prompt; raise its context")
-        refused = message.get("refusal") or finish == "content_filter"
+        context = min((entry["max_model_len"] or math.inf for entry in self._listing), default=math.inf)
+        if request.max_tokens + request.characters > context and not request.schema:
+            request = replace(request, max_tokens=0)  # the server then allows whatever room is left
+        fields = fields_of(request, self._omitted.get(bool(request.thinking), frozenset()), self.own)
+        completion = self.client.post("/chat/completions", **fields)
+        choice = completion["choices"][0]
+        message = choice["message"]
+        finish = choice.get("finish_reason")
+        usage = completion.get("usage") or {}
+        text, thoughts = _parts(message.get("content") or message.get("refusal"))
+        thoughts = thoughts or message.get("reasoning") or message.get("reasoning_content") or ""
+        if finish == "stop" and not text.strip() and _is_an_object(thoughts):  # a parser took the answer for a thought
+            text, thoughts = thoughts, ""
+        is_refused = message.get("refusal") or finish == "content_filter"
         return Reply(
-            text,
-            thoughts,
-            "refusal" if refused else "length" if finish == "length" else "stop",
-            prompt_tokens=read,
-            reply_tokens=usage.get("completion_tokens") or len(text + thoughts) // 3,
-            model=_valid_unicode(completion.get("model")),
-            fingerprint=_valid_unicode(completion.get("system_fingerprint")),
+            self.client.discreet(text, SECRET_LENGTH),
+            self.client.discreet(thoughts, SECRET_LENGTH),
+            "refusal" if is_refused else "length" if finish == "length" else "stop",
+            prompt_tokens=usage.get("prompt_tokens") or round(request.characters / CHARACTERS_PER_TOKEN),
+            reply_tokens=usage.get("completion_tokens") or round(len(text + thoughts) / CHARACTERS_PER_TOKEN),
+            model=self.client.discreet(completion.get("model"), SECRET_LENGTH),
+            fingerprint=self.client.discreet(completion.get("system_fingerprint"), SECRET_LENGTH),
+            hidden_thoughts=bool((usage.get("completion_tokens_details") or {}).get("reasoning_tokens")),
+            is_estimated=not usage.get("prompt_tokens"),
         )
 
-    def _tokenize(self, **body: Any) -> Any:
-        return self._post(self.url.removesuffix("/v1") + "/tokenize", **body)
-
     def _tokens(self, text: str) -> list[int]:
-        return self._tokenize(prompt=text, add_special_tokens=False)["tokens"]
+        return self.client.post("../tokenize", prompt=text, add_special_tokens=False)["tokens"]
 
-    def _thinks(self) -> bool:
-        if "thinks" not in vars(self):
-            hello = {"messages": [{"role": "user", "content": "?"}], "return_token_strs": True}
-            on, off = (
-                self._tokenize(**hello, chat_template_kwargs={"enable_thinking": mode}) for mode in (True, False)
-            )
-            self.thinks = on["tokens"] != off["tokens"] or "think" in "".join(on["token_strs"])
-        return self.thinks
+    def _prompt_tokens(self, messages: Messages, thinking: bool) -> list[int]:
+        is_taken = "chat_template_kwargs" not in self._omitted.get(thinking, ())
+        mode = {"chat_template_kwargs": switches(thinking)} if is_taken else {}
+        return self.client.post("../tokenize", messages=messages, **mode)["tokens"]
 
     def _score(self, request: Request) -> Reply:
-        mode = {"enable_thinking": bool(request.thinking)}
-        prompt = self._tokenize(messages=request.messages, chat_template_kwargs=mode)["tokens"]
+        prompt = self._prompt_tokens(request.messages, bool(request.thinking))
         given, texts = split_texts(request.task, prompt, [self._tokens(text) for text in request.texts])
         if request.task == "score":
-            rated = self._post("/completions", prompt=given + texts[0], max_tokens=1, prompt_logprobs=0)
+            rated = self.client.post("/completions", prompt=given + texts[0], max_tokens=1, prompt_logprobs=0)
             entries = zip(rated["choices"][0]["prompt_logprobs"][len(given) :], texts[0], strict=True)
             sums = [math.fsum(entry[str(token)]["logprob"] for entry, token in entries)]
         else:
@@ -172,7 +180,7 @@ class Server(Engine):
 
         def next_tokens(stem: tuple[int, ...]) -> dict[str, float]:
             wanted = {"logprobs": 1, "logprob_token_ids": sorted(branches[stem]), "return_tokens_as_token_ids": True}
-            rated = self._post("/completions", prompt=[*given, *stem], max_tokens=1, **wanted)
+            rated = self.client.post("/completions", prompt=[*given, *stem], max_tokens=1, **wanted)
             return rated["choices"][0]["logprobs"]["top_logprobs"][0]
 
         root, *stems = branches
@@ -186,13 +194,17 @@ class Spread(Engine):
     """Servers of one model. Agents are dealt to them in turn and stay put, so that each finds its past in a cache."""
 
     def __init__(self, servers: list[Server]) -> None:
-        self.turns, self.servers = cycle(servers), servers
+        self.servers = servers
+        self.turns = cycle(servers)
         self.seats: dict[tuple[str, int], Server] = {}
         self.lock = threading.Lock()
 
     def for_agent(self, run: str, agent: int) -> Engine:
         with self.lock:
             return self.seats.get((run, agent)) or self.seats.setdefault((run, agent), next(self.turns))
+
+    def members(self) -> list[Engine]:
+        return list(self.servers)
 
     def reply(self, request: Request) -> Reply:
         return self.servers[0].reply(request)
@@ -203,8 +215,33 @@ class Spread(Engine):
 
 
 class ServerOptions(LanguageOptions):
+    """For a model behind OpenAI's interface."""
+
+    send: str | None = declare(
+        None, 'fields for every request, as JSON; null leaves one out: {"seed": null}', whole=True, transport=True
+    )
     retries: int = declare(5, "retries after 429, 5xx or a dropped connection", ge=0, le=20, transport=True)
     timeout: float = declare(900.0, "seconds to wait for one reply", gt=0, le=86_400, transport=True)
+
+    @field_validator("send")
+    @classmethod
+    def _is_json(cls, text: str | None) -> str | None:
+        try:
+            fields = json.loads(text or "{}")
+        except ValueError:
+            fields = None
+        if not isinstance(fields, dict) or fields.keys() & {"model", "messages", "stream"}:
+            raise ValueError('mind.send takes a JSON object without model, messages or stream, such as {"seed": null}')
+        return json.dumps(fields, sort_keys=True) if fields else None
+
+    @property
+    def fields(self) -> dict[str, JsonValue]:
+        """What `send` holds."""
+        return json.loads(self.send or "{}")
+
+    def recorded(self) -> dict[str, object]:
+        """No study file may set `send`, but it does shape the answers."""
+        return {**super().recorded(), "send": self.send} if self.send else super().recorded()
 
 
 class OpenaiOptions(ServerOptions):
@@ -216,6 +253,7 @@ class Openai(EngineMind[OpenaiOptions]):
 
     kind = "openai"
     Options = OpenaiOptions
+    is_remote = True
 
     def __init__(self, model: str, *, url: str = "", base_url: str = "", **options: object) -> None:
         """`url` is this mind's own server. OPENAI_API_KEY goes only to the other: `base_url` or OPENAI_BASE_URL."""
@@ -230,25 +268,37 @@ class Openai(EngineMind[OpenaiOptions]):
 
     @property
     def address(self) -> Hashable:
-        return self.kind, self.model, self.url, self.key_variable
+        return self.kind, self.model, self.url, self.key_variable, self.options.send
+
+    @property
+    def signature(self) -> str:
+        return f"{super().signature} {self.options.send or ''}".strip()
 
     def ready(self) -> None:
         if not self.url:
             raise InputError(f"{self.name} needs a server: give --base-url, OPENAI_BASE_URL or openai:MODEL@URL")
         if self.options.key_variable and self.options.key_variable not in os.environ:
             raise InputError("mind.key_variable must be the name of an environment variable that is set")
+        if odd := re.search(r"[^!-~]", os.environ.get(self.key_variable, "")):
+            what = unicodedata.name(odd[0], "line ending or control character").lower()
+            raise InputError(f"the key in {self.key_variable} has a {what} in it, as copying and pasting can leave")
 
     def start(self, engines: Engines) -> Spread:
         self.ready()
-        key, options = os.environ.get(self.key_variable, ""), self.options
+        key = os.environ.get(self.key_variable, "")
+        options = self.options
         urls = [url if urlsplit(url).path.strip("/") else url.rstrip("/") + "/v1" for url in self.urls]
-        return Spread([Server(self.model, url, key, options.retries, options.timeout) for url in urls])
+        return Spread(
+            [Server(Client(self.model, url, key, options.retries, options.timeout), options.fields) for url in urls]
+        )
 
     def look(self, before: set[Sighting]) -> set[Sighting]:
-        """This takes a request of a few tokens to each server, if their replies named a model before."""
+        """This takes two requests of a few tokens to each server, if their replies named a model before."""
         named = any(sighting.what == "served model" for sighting in before)
         seen: set[Sighting] = set()
         with closing(self.start(Engines())) as spread:
             for server in spread.servers:
+                if named:
+                    server.negotiate(False, server.reply)
                 seen |= server.sightings(server.reply(GREETING) if named else Reply())
         return seen

@@ -15,10 +15,10 @@ from collections.abc import Hashable
 from contextlib import closing, suppress
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 from ...analysis.errors import InputError, Stopped
 from ..declared import declare
+from .client import Client
 from .engine import Engine, Reply, Sighting
 from .exchange import Engines
 from .server import Server, ServerOptions
@@ -33,6 +33,7 @@ PRIVATE = {
     "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
 }
 ALWAYS = [
+    *("--max-model-len", "auto"),  # as much context as the memory holds, where the model's whole one would not fit
     *("--generation-config", "vllm"),  # sample from the whole distribution, whatever the model's own defaults
     *("--structured-outputs-config", '{"backend": "xgrammar", "disable_any_whitespace": true}'),
 ]
@@ -40,30 +41,31 @@ ON_A_CPU = ["--no-enable-chunked-prefill", "--enforce-eager", "--block-size", "3
 """Chunked prefill kills the CPU engine when seeded requests arrive together."""
 OURS = re.compile(r"--(host|port|uds|api.key|served.model.name)(=|$)")
 COMMIT = re.compile(r"[0-9a-f]{40}")
-SHAPES_ANSWERS = re.compile(
-    r"-q$|--.*(dtype|quantization|revision|template|tokenizer|generation|overrides|lora|parser)"
+HARMLESS = re.compile(
+    r"--(no-)?(max-model-len|max-num-(seqs|batched-tokens)|gpu-memory-utilization|kv-cache-memory-bytes|swap-space"
+    r"|cpu-offload-gb|(tensor|pipeline|data)-parallel-size|enforce-eager|block-size|download-dir|trust-remote-code"
+    r"|enable-(prefix-caching|chunked-prefill|prompt-tokens-details|expert-parallel|log-\S+)|disable-(log|uvicorn)-\S+"
+    r"|uvicorn-log-level|hf-token|distributed-executor-backend|async-scheduling|max-logprobs)|-(tp|pp|dp)"
 )
+"""The flags that only give an engine room, or change its log. Any other may shape its answers."""
 
 
-class LocalServer(Server):
+class LocalClient(Client):
+    """Starts `vllm serve`, and knows when a fault is the end of it."""
+
     def __init__(self, mind: "Vllm", engines: Engines) -> None:
         with socket.socket() as free:
             free.bind((HOST, 0))
             port = free.getsockname()[1]
         gpu = any(map(shutil.which, ["nvidia-smi", "rocm-smi"]))
         command = [mind.executable(), "serve", mind.model, *ALWAYS, *([] if gpu else ON_A_CPU), *mind.arguments]
-        key, folder = secrets.token_hex(), engines.logs or Path(tempfile.mkdtemp(prefix="intergroup-"))
+        command += [f"--host={HOST}", f"--port={port}"]
+        key = secrets.token_hex()
+        folder = engines.logs or Path(tempfile.mkdtemp(prefix="intergroup-"))
         self.log = folder / ("vllm-" + re.sub(r"\W+", "-", mind.model)[-60:].strip("-") + ".log")
         with self.log.open("wb") as log:
             self.guard = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-I",
-                    Path(__file__).with_name("guard.py"),
-                    *command,
-                    f"--host={HOST}",
-                    f"--port={port}",
-                ],
+                [sys.executable, "-I", Path(__file__).with_name("guard.py"), *command],
                 env=os.environ | PRIVATE | {"VLLM_API_KEY": key},
                 stdin=subprocess.PIPE,
                 stdout=log,
@@ -76,12 +78,6 @@ class LocalServer(Server):
         except BaseException:
             self.guard.communicate()
             raise
-        self.revision = mind.revision()
-        self.seen = frozenset(mind.look(set()))
-
-    def sightings(self, reply: Reply) -> frozenset[Sighting]:
-        """Only the weights count, since the address is another at every start."""
-        return self.seen
 
     def _await(self, model: str, port: int, engines: Engines) -> None:
         started = time.monotonic()
@@ -100,7 +96,7 @@ class LocalServer(Server):
         telling = [line for line in errors if "root cause" not in line] or errors
         return Stopped(f"vLLM {what}{': ' + telling[-1][:300] if telling else ''} (see {self.log})")
 
-    def fault(self, error: Any) -> Stopped:
+    def fault(self, error: Exception) -> Stopped:
         if not hasattr(error, "status_code"):  # a dying engine drops its connections before it exits
             with suppress(subprocess.TimeoutExpired):
                 self.guard.wait(5)
@@ -109,6 +105,17 @@ class LocalServer(Server):
     def close(self) -> None:
         self.guard.communicate()
         super().close()
+
+
+class LocalServer(Server):
+    def __init__(self, mind: "Vllm", engines: Engines) -> None:
+        super().__init__(LocalClient(mind, engines), mind.options.fields)
+        self.revision = mind.revision()
+        self.seen = frozenset(mind.look(set()))
+
+    def sightings(self, reply: Reply) -> frozenset[Sighting]:
+        """Only the weights count, since the address is another at every start."""
+        return self.seen
 
 
 class VllmOptions(ServerOptions):
@@ -134,18 +141,24 @@ class Vllm(WeightsMind[VllmOptions]):
 
     @property
     def address(self) -> Hashable:
-        return self.kind, self.model, self.options.engine
+        return self.kind, self.model, self.options.engine, self.options.send
 
     @property
     def shaping(self) -> list[str]:
         """The engine's arguments that shape its answers, without those that only give it room."""
         words = [part for word in self.arguments for part in (word.split("=", 1) if word[:2] == "--" else [word])]
-        flags = [k for k, word in enumerate(words) if SHAPES_ANSWERS.match(word)]
-        return [word for k, word in enumerate(words) if k in flags or (k - 1 in flags and word[:1] != "-")]
+        shaping = []
+        is_harmless = False
+        for word in words:
+            if re.match(r"--?[a-z]", word):
+                is_harmless = bool(HARMLESS.fullmatch(word.replace("_", "-")))
+            if not is_harmless:
+                shaping.append(word)
+        return shaping
 
     @property
     def signature(self) -> str:
-        return " ".join([super().signature, *self.shaping])
+        return " ".join([super().signature, *self.shaping, self.options.send or ""]).strip()
 
     def recorded(self) -> dict[str, object]:
         return super().recorded() | ({"engine": shlex.join(self.shaping)} if self.shaping else {})

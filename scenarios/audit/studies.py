@@ -130,11 +130,9 @@ def trials(
 
 
 def _kind(spec: MindSpec) -> type[Mind]:
-    if isinstance(spec, str):
-        return MINDS.load(Spec.parse(spec).kind)
-    if isinstance(spec, Mind):
-        return type(spec)
-    raise InputError(f"an audit takes a mind's name or an instance of intergroup.cognition.Mind, and not {spec!r}")
+    if isinstance(spec, Mapping):
+        raise InputError("an audit takes single minds, and no team")
+    return type(spec) if isinstance(spec, Mind) else MINDS.load(Spec.parse(spec).kind)
 
 
 def _values(study: str, spec: MindSpec, choices: Choices, options: Mapping[str, object]) -> dict[str, object]:

@@ -10,12 +10,13 @@ from ...analysis.findings import shown
 from ...cognition import Mind, Team, make_mind
 from ...cognition.language.exchange import Exchange
 from ...cognition.language.mind import EngineMind
+from ...cognition.question import Agent
 from ...cognition.registry import MINDS, Spec
 from ..store.manifest import StoredMind
 from .grid import crossed, expand, size
 from .identity import described
 from .seeds import digest
-from .study import MindSpec
+from .study import MindSpec, OneMind
 
 MAX_MINDS = 1000
 LONGEST_VALUE = 40
@@ -78,7 +79,7 @@ def settable(spec: MindSpec) -> dict[str, str]:
     return {f"{owner}.{name}": name for owner in owners for name in names}
 
 
-def _families(team: Mapping[str, Mind | str]) -> dict[str, Mind | str]:
+def _families(team: Mapping[str, OneMind]) -> dict[str, OneMind]:
     return {name: f"{name}={each}" if isinstance(each, str) else each for name, each in team.items()}
 
 
@@ -87,16 +88,16 @@ class _Builder:
         self.options = options
         self.base_url = base_url
 
-    def variants(self, spec: object) -> list[Variant]:
+    def variants(self, spec: MindSpec) -> list[Variant]:
         if isinstance(spec, Mind):
             return [Variant(self._versioned(spec))]
-        if isinstance(spec, str):
-            return self._named(spec)
         if isinstance(spec, Mapping):
             return self._teams(spec)
-        raise InputError(f"a mind is a name or an instance of intergroup.cognition.Mind, and not {spec!r}")
+        if isinstance(spec, str) or (callable(spec) and not isinstance(spec, type)):
+            return self._named(spec)
+        raise InputError(f"a mind is a name, a function or an instance of intergroup.cognition.Mind, and not {spec!r}")
 
-    def _given(self, spec: Mind | str) -> dict[str, object]:
+    def _given(self, spec: OneMind) -> dict[str, object]:
         given = {name: self.options[key] for key, name in settable(spec).items() if key in self.options}
         version = given.get("version", 1)
         if not (isinstance(version, str | int | float) and str(version).strip()):
@@ -113,7 +114,7 @@ class _Builder:
         mind.version = str(given["version"])
         return mind
 
-    def _teams(self, team: Mapping[str, Mind | str]) -> list[Variant]:
+    def _teams(self, team: Mapping[str, OneMind]) -> list[Variant]:
         families = {name: self.variants(spec) for name, spec in _families(team).items()}
         lists = {tuple(each.options for each in variants) for variants in families.values() if len(variants) > 1}
         if len(lists) > 1:
@@ -124,7 +125,7 @@ class _Builder:
             teams.append(Variant(Team(minds), varied))
         return teams
 
-    def _named(self, spec: str) -> list[Variant]:
+    def _named(self, spec: str | Agent) -> list[Variant]:
         declared = MINDS.load(Spec.parse(spec).kind).Options
         given = self._given(spec)
         axes = {

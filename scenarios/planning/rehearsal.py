@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from ...cognition import Answer, Mind, Question
+from ...cognition.language.engine import CHARACTERS_PER_TOKEN
 from ...cognition.language.mind import REASONING_LENGTH, EngineMind
 from ...cognition.question import Messages
 from ..progress import Progress
@@ -15,7 +16,7 @@ from .study import MindSpec, Source, load
 
 CONDITIONS, QUESTIONS = 24, 2000
 """At most so many conditions are rehearsed, and of a long run so many questions."""
-CHARACTERS_PER_TOKEN, TOKENS_PER_MESSAGE = 3.6, 5
+TOKENS_PER_MESSAGE = 5
 FILLER = "word " * 24
 """Stands for any free text."""
 

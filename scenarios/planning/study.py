@@ -9,6 +9,7 @@ from typing import Any, Self
 from ...analysis.errors import InputError, unknown
 from ...analysis.tables import read_text, read_toml
 from ...cognition import DataFile, Declared, Mind, declare
+from ...cognition.question import Agent
 from ...cognition.registry import MINDS, Spec
 from ...sim import SOCIETIES
 from ...sim.society import Society
@@ -19,8 +20,9 @@ MAX_RUNS = 1_000_000
 
 Source = type[Society] | str | Path
 """A society's class or name, a shipped study's name, or the path of a TOML file."""
-MindSpec = Mind | str | Mapping[str, Mind | str]
-"""What --mind takes, a `Mind`, or a team as a mapping from its families' names to either."""
+OneMind = Mind | str | Agent
+MindSpec = OneMind | Mapping[str, OneMind]
+"""What --mind takes, a `Mind`, a function, or a team as a mapping from its families' names to any of these."""
 
 
 class Settings(Declared):
@@ -121,6 +123,8 @@ def _from_file(path: Path) -> Study:
     society = SOCIETIES.load(settings.society)
     if any(Spec.parse(spec).url for spec in settings.minds):
         raise InputError(f"{path}: a study file cannot name a server; give it on the command line")
+    if any(Spec.parse(spec).kind.lower() == "py" for spec in settings.minds):
+        raise InputError(f"{path}: a study file cannot name code; give --mind on the command line")
     if barred := [name for name in flattened(settings.parameters) if _is_barred(name.partition(".")[2])]:
         raise InputError(f"{path}: a study file cannot set {barred[0]}; give it on the command line")
     blocks = [_with_files(flattened(block), society, path) for block in [settings.parameters, *settings.conditions]]

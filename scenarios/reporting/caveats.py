@@ -1,11 +1,13 @@
 """What a report has to say besides a society's findings: refusals, missing answers, failures and damage."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 import pandas as pd
 
 from ...analysis.findings import Findings, Record, Section, Sentence, counted, with_interval
 from ...analysis.summaries import summarize
+from ...cognition.language.handshake import Traits
 from ...sim.transcript import FirstAttempts
 
 REFUSAL_RATE = "first_refusal_rate"
@@ -15,6 +17,26 @@ UNVOUCHED = (
     "This was resumed with no version to vouch that its minds were still the same. If they were, run it once more "
     "with --reuse."
 )
+
+
+def add_engines(findings: Findings, engines: Mapping[str, Traits]) -> None:
+    """What the handshakes found. Whatever bears on the findings is said among them."""
+    for name, traits in engines.items():
+        if traits.folds:
+            findings.sentences.append(f"{name} got the system text in front of the first user message.")
+        if traits.thinking == "always":
+            findings.sentences.append(f"{name} always thinks before it answers.")
+        if traits.unasked_thoughts:
+            findings.sentences.append(
+                f"{name} thought unasked in {counted(traits.unasked_thoughts, 'reply', 'replies')}."
+            )
+        if len(traits.fingerprints) > 1:
+            findings.sentences.append(f"The fingerprint of {name}'s server changed during this study.")
+    if engines:
+        rows = [(name, *row) for name, traits in engines.items() for row in traits.in_words().items()]
+        text = "From a few small requests before the study. Requests were adapted only as is said here."
+        table = pd.DataFrame(rows, columns=["mind", "what", "found"])
+        findings.sections.append(Section("What the engines do", text, table=table, folded=True))
 
 
 def add_refusals(findings: Findings, record: Record) -> None:

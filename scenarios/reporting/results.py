@@ -61,6 +61,12 @@ class Results:
         return self._summary.copy()
 
     @property
+    def is_unanswered(self) -> bool:
+        """Whether so many answers are missing that no run has any measure."""
+        runs = self.record.runs
+        return bool(len(runs) and runs["missing"].any() and runs[self.record.measures].isna().all(axis=None))
+
+    @property
     def report(self) -> Path:
         """The page to open in a browser."""
         return self.folder / "report.html"
@@ -99,6 +105,7 @@ def derive(folder: Folder, society: type[Society], formats: Sequence[str], reuse
         findings = society.findings(record)
         wordings = add_wordings(findings, record, manifest.study.readers)
         differences = add_differences(findings, record, society, manifest.study.readers)
+        caveats.add_engines(findings, manifest.engines)
         caveats.add_refusals(findings, record)
         caveats.add_missing(findings, study.finished)
         caveats.add_design(findings, record, copies=counts["finished"] - len(record.runs))
@@ -115,9 +122,9 @@ def derive(folder: Folder, society: type[Society], formats: Sequence[str], reuse
             write_csv(table, folder.path / name)
     write_parquet(folder.parts(), "decisions", folder.path / "decisions.parquet")
     manifest.runs = counts
-    manifest.status = (
-        "failed" if len(failed) else "incomplete" if counts["finished"] < counts["planned"] else "complete"
-    )
+    if manifest.status != "given up":
+        is_whole = counts["finished"] == counts["planned"]
+        manifest.status = "failed" if len(failed) else "complete" if is_whole else "incomplete"
     folder.save()
     give_back_memory()
     turns = excerpt(study.transcript, record) if manifest.study.reads_words else None

@@ -65,10 +65,16 @@ def on_cores(plan: Plan, done: set[int], workers: int | None) -> Generator[Part]
 def on_engines(plan: Plan, done: set[int], exchange: Exchange, keep_engines: bool) -> Generator[Part]:
     """The runs of language minds, many at once on each engine, and one engine after another."""
     by_engines: dict[frozenset[Hashable], list[Entrant]] = defaultdict(list)
-    for entrant in (each for each in plan.entrants if each.mind.reads_words):
-        by_engines[frozenset(mind.address for mind in entrant.models)].append(entrant.within(exchange))
-    for entrants in by_engines.values():
-        width = max((mind.options.concurrency for entrant in entrants for mind in entrant.models), default=1)
+    for entrant in plan.entrants:
+        if entrant.mind.reads_words and next(plan.runs(done, [entrant]), None):
+            by_engines[frozenset(mind.address for mind in entrant.models)].append(entrant.within(exchange))
+    groups = [(entrants, [mind for each in entrants for mind in each.models]) for entrants in by_engines.values()]
+    for mind in (mind for _, minds in groups for mind in minds if mind.is_remote):
+        exchange.meet(mind)
+    for entrants, minds in groups:
+        for mind in minds:
+            exchange.meet(mind)
+        width = max((mind.options.concurrency for mind in minds), default=1)
         threads = ThreadPoolExecutor(width)
         tasks = (partial(play, plan.society, [run]) for run in plan.runs(done, entrants))
         try:
@@ -79,7 +85,7 @@ def on_engines(plan: Plan, done: set[int], exchange: Exchange, keep_engines: boo
             threads.shutdown(wait=isinstance(error, Stopped | InputError))
             raise
         threads.shutdown()
-        if exchange.engines and not keep_engines:
+        if exchange.engines and not keep_engines and not all(mind.is_remote for mind in minds):
             exchange.engines.close()
 
 

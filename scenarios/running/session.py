@@ -11,6 +11,7 @@ from ...analysis.errors import Stopped
 from ...analysis.findings import counted
 from ...cognition.language.exchange import Budget, Engines, Exchange
 from ...cognition.language.journal import Journal
+from ...cognition.language.watch import Hopeless
 from ..planning.plan import Plan
 from ..progress import Progress
 from ..store.folder import Folder
@@ -85,14 +86,17 @@ def _accounted(plan: Plan, folder: Folder, means: Means) -> Iterator[Exchange]:
         if isinstance(source, Folder) and source.journal.resolve() != folder.journal.resolve():
             journal.absorb(source.journal)
             manifest.replayed = True
+            manifest.engines = source.manifest.engines if source.exists else {}
+        exchange = Exchange(journal, source if isinstance(source, Engines) else None, means.budget)
         try:
-            yield Exchange(journal, source if isinstance(source, Engines) else None, means.budget)
-        except BaseException:
-            manifest.status = "stopped"
+            yield exchange
+        except BaseException as error:
+            manifest.status = "given up" if isinstance(error, Hopeless) else "stopped"
             raise
         finally:
             with suppress(Stopped):  # on a full disk, the first error is the one to show
                 manifest.seconds = round(manifest.seconds + time.perf_counter() - started, 1)
                 manifest.requests, manifest.tokens = journal.totals()
+                manifest.engines |= exchange.found
                 manifest.models |= journal.models()
                 folder.save()

@@ -150,7 +150,8 @@ class Folder:
         """Whether any mind has answered in it. A refusal is an answer; a reply that was cut off is none."""
         if self.manifest.kind == "audit":
             return any(study.holds_answers() for study in self.studies())
-        return bool(self.parts().damaged or self.parts().answered or contents(self.journal).whole_replies)
+        has_replies = self.manifest.status != "given up" and contents(self.journal).whole_replies
+        return bool(self.parts().damaged or self.parts().answered or has_replies)
 
     def set_aside(self) -> Path | None:
         """Make room for another study. What it holds moves to the folder that is returned, if it holds anything."""

@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 
 from ...cognition import DataFile
 from ...cognition.declared import Shipped
+from ...cognition.language.handshake import Traits
 
 FORMAT = 2
 PACKAGES = ("intergroup", "mesa", "numba", "numpy", "scipy")
@@ -145,7 +146,7 @@ class Manifest(Stored):
     """The hash in its default name."""
     study: StoredStudy
     seed: int | None = None
-    status: Literal["running", "stopped", "incomplete", "failed", "complete"] = "running"
+    status: Literal["running", "stopped", "given up", "incomplete", "failed", "complete"] = "running"
     played: str = ""
     """When a command last set out to play in it, in UTC."""
     runs: Counts | None = None
@@ -158,6 +159,8 @@ class Manifest(Stored):
     tokens: int = 0
     models: dict[str, str | None] = {}
     """The revision of each mind's weights, where it is known."""
+    engines: dict[str, Traits] = {}
+    """What the handshake found of each model, and how its requests were adapted."""
     replayed: bool = False
     """Whether replies came from another folder's journal."""
     unvouched: bool = False

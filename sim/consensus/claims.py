@@ -111,7 +111,9 @@ def _papers(games: pd.DataFrame, nulls: pd.DataFrame) -> dict[str, Estimate]:
         found[f"homophily{suffix}"] = replace(homophily, p=found[gap].p)
         both = holm([found[gap].p, found[ami].p]).max()
         found[f"factional{suffix}"] = Estimate(p=both, n=len(nulls), why="a test of homophily_gap and ami together")
-    found = {name: each for name, each in found.items() if each.is_defined or name not in games}
+    found = {
+        name: each for name, each in found.items() if each.is_defined or not name.startswith(("ami", "homophily_gap"))
+    }
     found |= {name: proportion(games[name]) for name in ("success", "agreed") if name in games}
     return found | {name: mean_of(games[name]) for name in GAPS if name in games and games[name].notna().any()}
 

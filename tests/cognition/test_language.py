@@ -197,7 +197,7 @@ def test_options_that_share_a_first_token_get_whole_probabilities_and_missing_ma
         return 200, {"tokens": list(map(ord, body.get("prompt", "chat")))}
 
     stub.then = serve
-    monkeypatch.setattr(Server, "is_vllm", property(lambda self: True, lambda *_: None), raising=False)
+    monkeypatch.setattr(Server, "can_score", True)
     answer = ask(stub, question(Choice((1, 2, 10, 13))), exact=True)
     assert answer.chances == pytest.approx({1: 0.4, 2: 0.4, 10: 0.1, 13: 0.1})
     assert answer.missing_mass == pytest.approx(1 - 2 / 16 - 2 / 64)
@@ -210,11 +210,13 @@ def test_an_engine_that_cannot_score_says_so(stub):
 
 def test_options_reach_the_server(stub):
     stub.then = completion('{"reasoning": "Tufa failed.", "answer": "Aima"}')
-    assert ask(stub, reasoning=True, temperature=0.3).value == ask(stub, thinking=True).value == "Aima"
+    assert ask(stub, reasoning=True, temperature=0.3).value == "Aima"
+    stub.greet = completion("23", reasoning="Let me see.")
+    assert ask(stub, thinking=True).value == "Aima"
     reasoned, thought = stub.requests
     assert list(reasoned["response_format"]["json_schema"]["schema"]["properties"]) == ["reasoning", "answer"]
-    assert reasoned["temperature"] == 0.3 and "chat_template_kwargs" not in reasoned
-    assert thought["chat_template_kwargs"] == {"enable_thinking": True} and "response_format" not in thought
+    assert reasoned["temperature"] == 0.3 and reasoned["reasoning_effort"] == "none"
+    assert thought["chat_template_kwargs"]["enable_thinking"] and "response_format" not in thought
 
 
 def test_a_key_goes_only_to_its_own_server_and_is_never_stored(stub, monkeypatch):
@@ -289,7 +291,7 @@ def test_an_engine_that_we_start_is_private_and_always_stopped(engine, stop, sta
 
     started = json.loads(Path("engine.json").read_text())
     until(lambda: not any(map(alive, started["pids"])))
-    assert {"--host=127.0.0.1", "--no-enable-chunked-prefill", *engine.split()} <= set(started["words"])
+    assert {"--host=127.0.0.1", "auto", "--no-enable-chunked-prefill", *engine.split()} <= set(started["words"])
     assert (started["env"]["VLLM_HOST_IP"], started["env"]["VLLM_NO_USAGE_STATS"]) == ("127.0.0.1", "1")
     assert engine == "--fail" or journaled("out")[0] > 4
 
@@ -297,6 +299,8 @@ def test_an_engine_that_we_start_is_private_and_always_stopped(engine, stop, sta
 def test_only_engine_arguments_that_shape_answers_change_a_studys_identity():
     plain, roomy, rounded = (make_mind("vllm:m", engine=words) for words in (None, "--max-model-len 9", "--dtype=half"))
     assert described(plain) == described(roomy) != described(rounded)
+    for shaping in ("--config my.yaml", "--logits-processors a.b", "--logprobs-mode raw_logits", "--next-years-flag"):
+        assert make_mind("vllm:m", engine=f"-tp 2 {shaping} --enforce_eager --hf-token x").shaping == shaping.split()
     with pytest.raises(InputError, match="cannot set --host"):
         make_mind("vllm:m", engine="--host=0.0.0.0")
 

@@ -52,9 +52,9 @@ def serving(model, fingerprint=""):
 
 
 def stop_early(stub, **study):
-    with pytest.raises(Stopped, match="max-tokens"):
-        run("hiring", {"mind.concurrency": 1}, mind=stub.mind, max_tokens=1500, **SMALL, **study)
-    assert 4 <= len(stub.requests) < 12
+    stub.script = [*[stub.then] * 6, failure(404)]
+    with pytest.raises(Stopped, match="404"):
+        run("hiring", {"mind.concurrency": 1}, mind=stub.mind, **SMALL, **study)
 
 
 def test_a_shipped_rule_is_reused_and_python_says_so(caplog):
@@ -111,15 +111,15 @@ def test_only_the_user_can_put_a_version_on_answers_that_had_none(stub):
     ("now", "change"), [(("b", "1"), "served model"), (("a", "2"), "fingerprint"), (None, "address")]
 )
 def test_an_unfinished_study_resumes_only_while_all_that_can_be_seen_is_unchanged(now, change, stub):
-    stub.then = serving("a", "1")
+    stub.greet = stub.then = serving("a", "1")
     stop_early(stub, out="out")
     other = stub if now else Stub()
-    other.then = serving(*now or ("a", "1"))
+    other.greet = other.then = serving(*now or ("a", "1"))
     with pytest.raises(InputError, match=f"the {change} of openai:stub has changed"):
         run("hiring", mind=other.mind, out="out", **SMALL)
     if not now:
         other.stop()
-    stub.then = serving("a", "1")
+    stub.greet = stub.then = serving("a", "1")
     resumed = run("hiring", mind=stub.mind, out="out", **SMALL)
     assert resumed.reused and resumed.counts["finished"] == 3 and "no version to vouch" in resumed.finding
     assert "no version" not in run("hiring", mind=stub.mind, out="out", reuse=True, **SMALL).finding
