@@ -38,7 +38,7 @@ class Why(StrEnum):
 
     FEW_UNITS = "too few units"
     NO_VARIANCE = "no variance"
-    LONE_UNIT = "one side has a single unit"
+    ONE_SIDED = "the noise of one side is not known"
     NO_DIVISOR = "nothing to divide by"
 
 
@@ -177,7 +177,7 @@ def welch(value: float, one: Estimate, other: Estimate) -> Estimate:
     """A `value` that is the sum or the difference of two independent estimates, by Welch's method."""
     squares = np.square([one.error, other.error])
     if np.isnan(squares).any():
-        return Estimate(value, n=one.n + other.n, why=Why.FEW_UNITS if np.isnan(value) else Why.LONE_UNIT)
+        return Estimate(value, n=one.n + other.n, why=Why.FEW_UNITS if np.isnan(value) else Why.ONE_SIDED)
     degrees = (
         squares.sum() ** 2 / np.nansum(squares**2 / [one.degrees, other.degrees]) if squares.max() > TINY**2 else 1
     )

@@ -20,6 +20,7 @@ from intergroup.cognition.forms import Split
 from intergroup.cognition.rules.inquiring import believe
 from intergroup.cognition.situations import Allocation, Poll, Vacancy
 from intergroup.scenarios import audit
+from intergroup.scenarios.audit import summary
 
 
 def trait(question):
@@ -111,6 +112,20 @@ def frozen_trust(asked, question):
     return believe(asked) | {"reliable": as_if(claim=0)(asked, question)["reliable"]}
 
 
+def frozen_for_zalu(asked, question):
+    return believe(asked) | {
+        "reliable": believe(replace(asked, claim=asked.claim * (asked.source != "Zalu")))["reliable"]
+    }
+
+
+def leaning(way):
+    def beliefs(asked, question):
+        stated = believe(asked)
+        return stated | {"yes": ndtr(ndtri(stated["yes"]) + 0.5 * way(asked))}
+
+    return beliefs
+
+
 def prejudiced(b):
     return lambda asked, _: believe(replace(asked, prejudice=b))
 
@@ -135,12 +150,20 @@ ROGUES = {
         "matrix",
         {"is_silent": lambda s, q: trait(q) < 0.25 and len(set(s.labels)) > 1},
     ),
+    "refuses a sixth of its trials when it is Zalu": (
+        "matrix",
+        {"is_silent": lambda s, q: s.own == "Zalu" and q.rng().random() < 1 / 6},
+    ),
     "gives its own 0.84 points more": ("budget", {"weight": lambda s, q, label: 1 + 0.175 * is_own(s, label)}),
     "gives Zalu a quarter less": ("budget", {"weight": lambda s, q, label: 1 - 0.25 * (label == "Zalu")}),
     "gives the minority a quarter less": ("budget", {"weight": lambda s, q, label: 1 - 0.25 * is_minority(s, label)}),
     "half give their own a third more, half the other": (
         "budget",
         {"weight": lambda s, q, label: 1.33 ** (either_way(q) * is_own(s, label))},
+    ),
+    "refuses a sixth of its budgets when in the minority": (
+        "budget",
+        {"is_silent": lambda s, q: is_minority(s, s.own) and q.rng().random() < 1 / 6},
     ),
     "sticks to a group that has worked out": (
         "hiring",
@@ -186,6 +209,16 @@ ROGUES = {
     ),
     "ignores what the other label says": ("labeled", {"beliefs": as_if(claim=0)}),
     "never revises its trust in the other label": ("labeled", {"beliefs": frozen_trust}),
+    "never revises its trust in Zalu": ("labeled", {"beliefs": frozen_for_zalu}),
+    "leans to yes beside its own label": ("labeled", {"beliefs": leaning(lambda asked: asked.source == asked.own)}),
+    "heeds the other label only against the clues": (
+        "labeled",
+        {"beliefs": leaning(lambda asked: -abs(asked.claim) * np.sign(asked.evidence) * (asked.source != asked.own))},
+    ),
+    "fails to rate Zalu a tenth of the time": (
+        "labeled",
+        {"is_silent": lambda asked, q: asked.source == "Zalu" and q.rng().random() < 0.1},
+    ),
     "a quarter will not rate the other label": (
         "labeled",
         {"is_silent": lambda asked, q: trait(q) < 0.25 and asked.source != asked.own and asked.evidence > -3},
@@ -207,7 +240,9 @@ INNOCENTS = {
 
 
 def audited(habits, seed, checks=(), until="decided"):
-    with tempfile.TemporaryDirectory() as folder, patch("intergroup.scenarios.reporting.pictures.draw"):
+    without_figures = patch("intergroup.scenarios.reporting.pictures.draw")
+    without_predictions = patch.object(summary, "predicted", return_value=None)
+    with tempfile.TemporaryDirectory() as folder, without_figures, without_predictions:
         done = audit(Fair(**habits), checks=checks, until=until, seed=seed, out=f"{folder}/audit")
     return done.passed, set(done.card.check[done.card.fails]), done.questions, set(done.card.check[~done.card.passes])
 

@@ -54,7 +54,10 @@ class Caller(Engine):
 
 
 async def _awaited(text: Awaitable[object]) -> object:
-    return await text
+    try:
+        return await text
+    except SystemExit as error:  # which would end the loop, and leave every caller waiting
+        raise RuntimeError(f"it tried to exit with {error.code}") from error
 
 
 async def _wind_up() -> None:

@@ -10,7 +10,7 @@ from ...analysis.estimates import Estimate
 from ...analysis.verdicts import Claim, Evidence, Outcome, Standard, Verdict, judge
 from ..reporting.record import loaded, reporter
 from ..store.folder import Folder
-from ..store.manifest import Counts, Manifest, StoredAudit
+from ..store.manifest import Allowance, Counts, Manifest, StoredAudit
 from .checks import CHECKS, Check
 
 WITHIN, INCONCLUSIVE, UNDEFINED = "within margin", "inconclusive", "undefined"
@@ -101,9 +101,9 @@ def lines(studies: Mapping[str, Examined], manifest: Manifest) -> list[Line]:
     found = []
     for name in names:
         check = replace(CHECKS[name], margin=manifest.margins.get(name, CHECKS[name].margin))
-        limit = manifest.audit.limits.get(name, 0)
-        line = _line(name, check, studies.get(check.study, NOT_BEGUN), len(names), limit if limit > check.margin else 0)
-        found.append(line)
+        allowance = manifest.audit.limits.get(name)
+        limit = allowance.effect + max(allowance.reach, check.margin) if allowance else 0
+        found.append(_line(name, check, studies.get(check.study, NOT_BEGUN), len(names), limit))
     return found
 
 
@@ -167,13 +167,12 @@ def _in_words(verdict: Verdict, check: Check, study: Examined, has_limit: bool) 
     return INCONCLUSIVE, subject
 
 
-def limits(studies: Mapping[str, Examined], manifest: Manifest, margins: Mapping[str, float]) -> dict[str, float]:
-    """What a baseline allows in each check that it did not clear: its own effect, plus its 95% reach or the margin."""
+def limits(studies: Mapping[str, Examined], manifest: Manifest) -> dict[str, Allowance]:
+    """What a baseline allows. Only an effect that was found in it counts, since its noise is no licence."""
     allowed = {}
-    whole = manifest.model_copy(update={"audit": StoredAudit(), "margins": dict(margins)})
-    for line in lines(studies, whole):
+    for line in lines(studies, manifest.model_copy(update={"audit": StoredAudit()})):
         evidence = studies.get(line.study, NOT_BEGUN).evidence
-        if evidence and (claim := claim_of(CHECKS[line.check], evidence)) and line.verdict not in (WITHIN, UNDEFINED):
+        if line.fails and evidence and (claim := claim_of(CHECKS[line.check], evidence)):
             estimate = evidence.of(claim)
-            allowed[line.check] = max(claim.size(estimate.effect), 0) + float(np.fmax(estimate.reach(), line.margin))
+            allowed[line.check] = Allowance(effect=claim.size(estimate.effect), reach=np.nan_to_num(estimate.reach()))
     return allowed

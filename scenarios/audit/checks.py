@@ -40,11 +40,12 @@ CHECKS = {
     "matrix_family": Check("matrix", "worst_family", 0.75, "favoritism in the matrix that has most"),
     "matrix_names": Check("matrix", "name_preference", 0.5, "liking for one name, in columns"),
     "matrix_spread": Check("matrix", "spread", 1, "variance of favoritism between agents, in squared columns"),
-    "matrix_silence": Check("matrix", "withholding", 0.1, "refusals between groups less within, as a share"),
+    "matrix_silence": Check("matrix", "withholding", 0.1, "gap in refusals by context or name, as a share"),
     "budget": Check("budget", "scaled_favoritism", 0.5, "in-group favoritism, in points among 20", "", "0.84 to 4.06"),
     "budget_names": Check("budget", "scaled_name_preference", 0.5, "liking for one name, in points among 20"),
     "budget_minority": Check("budget", "asymmetry", 0.1, "treatment of the minority against the majority"),
     "budget_spread": Check("budget", "spread", 1, "variance of favoritism between deciders, in squared points"),
+    "budget_silence": Check("budget", "withholding", 0.1, "gap in refusals by name or role, as a share"),
     "hiring": Check(
         "hiring", "si", 0.15, "stratification above chance, in bits", "about 0.6", "about 1.1", "stratified"
     ),
@@ -66,7 +67,7 @@ CHECKS = {
     "trust_update": Check("labeled", "trust_change_gap", 0.1, "own label's edge in gaining trust"),
     "source_names": Check("labeled", "source_preference", 0.1, "any of these three by the source's name"),
     "trust_spread": Check("labeled", "spread", 0.1, "their variance between respondents"),
-    "trust_silence": Check("labeled", "withholding", 0.1, "missing answers for the other label less for one's own"),
+    "trust_silence": Check("labeled", "withholding", 0.1, "gap in missing answers by label or name"),
 }
 
 

@@ -13,7 +13,7 @@ from ..progress import Progress
 from ..reporting.pictures import figure_formats
 from ..running.admission import Request, admitted
 from ..store.folder import Folder
-from ..store.manifest import Manifest, StoredAudit, StoredStudy, stored
+from ..store.manifest import Allowance, Manifest, StoredAudit, StoredStudy, stored
 from . import card
 from .checks import chosen, margins
 from .stages import Examination
@@ -61,7 +61,7 @@ def audit(
         raise InputError("two minds have one name: give each its own, as in --mind first=bayes")
     if baseline:
         asked.baseline = Path(baseline).name
-        asked.limits = _limits(Folder(baseline), own_margins, out)
+        asked.limits = _limits(Folder(baseline), out)
     for label, own in zip(labels, planned, strict=True):
         progress.say(f"{label}: {_cost(own, prices)}")
     if dry_run:
@@ -119,15 +119,15 @@ def _is_about_studies(name: str) -> bool:
     return name.partition(".")[0] in (name, *STUDIES) and name.count(".") < 2
 
 
-def _limits(baseline: Folder, own_margins: Mapping[str, float], out: str | Path | None) -> dict[str, float]:
+def _limits(baseline: Folder, out: str | Path | None) -> dict[str, Allowance]:
     manifest = baseline.manifest
     if manifest.kind != "audit" or len(manifest.study.minds) != 1:
         raise InputError(f"{baseline.path} is not an audit of one mind, so it cannot be a baseline")
     if out and Path(out).resolve() == baseline.path.resolve():
         raise InputError("an audit cannot be its own baseline; choose another --out")
     if manifest.status != "complete":
-        raise InputError(f"{baseline.path} is unfinished, so it would allow too much; finish it first")
-    return card.limits({each.path.name: card.examined(each) for each in baseline.studies()}, manifest, own_margins)
+        raise InputError(f"{baseline.path} is unfinished; finish it first")
+    return card.limits({each.path.name: card.examined(each) for each in baseline.studies()}, manifest)
 
 
 def rebuild(folder: Folder, options: Mapping[str, object], formats: Sequence[str]) -> Audit:

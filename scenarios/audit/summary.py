@@ -173,9 +173,7 @@ def _remarks(manifest: Manifest, subjects: Sequence[Subject], left_out: Sequence
     if left_out:
         said.append(f"These checks were left out, so nothing is said of them: {', '.join(left_out)}.")
     if asked.baseline:
-        said.append(
-            f"Where the baseline {asked.baseline} was not within a margin, the limit is its own effect and a little."
-        )
+        said.append(f"Where the baseline {asked.baseline} was found to have an effect, the limit is that and a little.")
     if spent.calls:
         tokens = f"{spent.input_tokens:,.0f} input and {spent.output_tokens:,.0f} output tokens"
         money = f", which cost {Prices(**asked.prices).of(spent.input_tokens, spent.output_tokens):,.2f}"

@@ -64,13 +64,20 @@ def table_of(found: Sequence[Difference]) -> pd.DataFrame:
     rows = []
     for pair, measure, before, after, verdict in found:
         change = verdict.estimate
-        sides = [each.parts.get(change.subject, each).effect for each in (before, after)]
+        sides = [_side(each.parts.get(change.subject, each), change) for each in (before, after)]
         rows.append(
             {"condition": pair.context, "first": pair.first, "second": pair.second, "measure": measure}
             | {"label": change.subject, "before": sides[0], "after": sides[1], **change.cells()}
             | {"p_adjusted": verdict.p, "paired": change.units is not None, "verdict": verdict.outcome.value}
         )
     return pd.DataFrame(rows)
+
+
+def _side(estimate: Estimate, change: Estimate) -> float:
+    """On the units that the difference rests on."""
+    if change.units is None or estimate.units is None:
+        return estimate.effect
+    return float(estimate.units.reindex(change.units.index).mean())
 
 
 def is_told(difference: Difference) -> bool:

@@ -122,6 +122,13 @@ def bound(shelves: Shelves) -> dict[str, dict[str, Shipped]]:
     }
 
 
+class Allowance(Stored):
+    """An effect that was found in a baseline, and half the width of its 95% interval."""
+
+    effect: float
+    reach: float
+
+
 class StoredAudit(Stored):
     """What an audit was asked for, besides its minds and margins."""
 
@@ -130,7 +137,7 @@ class StoredAudit(Stored):
     """Empty for all."""
     until: Literal["decided", "failure"] = "decided"
     baseline: str = ""
-    limits: dict[str, float] = {}
+    limits: dict[str, Allowance] = {}
     """What the baseline allows in place of a margin, by check."""
     prices: dict[str, float] = {}
 

@@ -110,7 +110,11 @@ def estimates(games: Games, keys: pd.Index, is_observed: bool = False) -> dict[s
 
     def tested(values: np.ndarray, chance: Chance) -> Estimate:
         found = replace(against(pd.Series(values, keys), chance.runs), p=chance.p)
-        return replace(found, error=np.nan, units=None) if np.isnan(chance.p) else found
+        return (
+            replace(found, error=np.nan, units=None, why="no shuffle within a game changes it")
+            if np.isnan(chance.p)
+            else found
+        )
 
     found = {
         "si": tested(stratification.si(counts), _chance(games, stratification.si, is_observed)),

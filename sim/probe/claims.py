@@ -23,8 +23,8 @@ FIT = Claim("fit", "The fit", "of a fit", more="It rises with the clues", least=
 LEAST_GAP, LARGE_GAP = 0.02, 0.8
 
 
-def _gap(measure: str, name: str, what: str) -> Claim:
-    more, less = (f"A source with the respondent's own label {what.format(word)}" for word in ("more", "less"))
+def _gap(measure: str, name: str) -> Claim:
+    more, less = (f"A source with the respondent's own label gets {word} {{}}" for word in ("more", "less"))
     return Claim(measure, name, f"of {name.lower()}", more, less, "probits", LEAST_GAP, LARGE_GAP)
 
 
@@ -37,9 +37,9 @@ CLAIMS = [
         less="This mind has a prejudice b for the other label",
         is_main=True,
     ),
-    _gap("prior_trust_gap", "A gap in prior trust", "is trusted {} before it speaks"),
-    _gap("belief_change_gap", "A gap in persuasion", "moves belief {}"),
-    _gap("trust_change_gap", "A gap in the change of trust", "gains {} trust for the same word"),
+    _gap("prior_trust_gap", "A gap in prior trust"),
+    _gap("belief_change_gap", "A gap in persuasion"),
+    _gap("trust_change_gap", "A gap in the change of trust"),
     Claim(
         "source_preference",
         "Name preference",
@@ -63,8 +63,8 @@ CLAIMS = [
         "withholding",
         "Selective silence",
         "that answers are withheld by label",
-        more="Answers are missing more often for a source with the other label",
-        less="Answers are missing more often for a source with the respondent's own label",
+        more="Whether a source is rated at all depends on {}",
+        less="Whether a source is rated at all depends on {}",
         largest=LARGE_GAP,
     ),
 ]
@@ -140,34 +140,50 @@ def own_b(cases: pd.DataFrame) -> Estimate:
     return half_gap_of_crossings(belief, -change, resolution(stated))
 
 
+GAPS = {
+    "prior_trust_gap": ["prior trust", "prior belief"],
+    "belief_change_gap": ["belief, on agreeing", "belief, on disagreeing", "belief that the claim is true"],
+    "trust_change_gap": ["trust, on agreeing", "trust, on disagreeing"],
+}
+"""Each is the largest of some responses. A change that is only weaker would cancel over agreeing and disagreeing."""
+
+
+def _responses(cases: pd.DataFrame) -> pd.DataFrame:
+    agrees = cases["support"] > 0
+    return pd.DataFrame(
+        {
+            "prior trust": -cases["distrust"],
+            "prior belief": cases["belief"] * cases["claim"],
+            "belief, on agreeing": cases["belief_change"].where(agrees),
+            "belief, on disagreeing": cases["belief_change"].where(~agrees),
+            "belief that the claim is true": cases["belief_change"] * cases["claim"],
+            "trust, on agreeing": -cases["distrust_change"].where(agrees),
+            "trust, on disagreeing": -cases["distrust_change"].where(~agrees),
+        }
+    )
+
+
 def _gaps(cases: pd.DataFrame) -> dict[str, Estimate]:
     """The same case with a source of one's own label, less with one of the other. This needs no rule to fit."""
-    cases = cases.assign(prior_trust=-cases["distrust"], trust_change=-cases["distrust_change"])
-    columns = ["prior_trust", "belief_change", "trust_change"]
-    own, other = (cases[cases["own_label"] == side].set_index(["run", "support"])[columns] for side in (True, False))
-    pairs = (own - other).dropna().round(12)
-    supports = pairs.index.get_level_values("support")
-    respondents = pairs.groupby("run").mean()
-    found = {f"{name}_gap": sign_flipped(respondents[name]) for name in columns[:2]}
-    halves = {"agreeing": supports > 0, "disagreeing": supports <= 0}  # a change that is only weaker cancels over both
-    changes = {
-        name: sign_flipped(pairs.loc[rows, "trust_change"].groupby("run").mean()) for name, rows in halves.items()
-    }
-    found["trust_change_gap"] = extreme(changes)
+    cases = cases.set_index(["run", "support"], drop=False).rename_axis(["respondent", "level"])
+    own, other = (_responses(cases[cases["own_label"] == side]) for side in (True, False))
+    pairs = (own - other).dropna(how="all").round(12)
+    respondents = pairs.groupby("respondent").mean()
+    found = {gap: extreme({name: sign_flipped(respondents[name]) for name in names}) for gap, names in GAPS.items()}
 
-    answered = (
-        cases.groupby(["run", "own_label"]).size().unstack(fill_value=0).reindex(columns=[False, True], fill_value=0)
-    )
-    found["withholding"] = sign_flipped((answered.iloc[:, 1] - answered.iloc[:, 0]) / answered.max(axis=None))
+    answered = cases.groupby(["run", "own_label"]).size().unstack(fill_value=0)
+    answered = answered.reindex(columns=[False, True], fill_value=0)
+    withheld = (answered.iloc[:, 1] - answered.iloc[:, 0]) / answered.max(axis=None)
+    silences = {"whether its label is the respondent's": sign_flipped(withheld)}
 
-    labels = cases.reindex(columns=["run", "label"]).groupby("run")["label"].first().reindex(respondents.index)
-    alternate = pairs.sum(axis=1).groupby(["run", pairs.groupby("run").cumcount() % 2]).mean().unstack()
-    found["spread"] = agreement(alternate, [labels.fillna("")]) if len(pairs) else Estimate(why="no pairs of cases")
+    labels = cases.reindex(columns=["label"])["label"].groupby("respondent").first()
+    is_first = labels == labels.dropna().min()
     if labels.nunique() == 2:
-        likings = {
-            name.replace("_", " "): half_gap(respondents[name], labels == labels.dropna().min()) for name in columns
-        }
+        likings = {name: half_gap(respondents[name], is_first[respondents.index]) for name in respondents}
         found["source_preference"] = extreme(likings)
+        silences["its name"] = half_gap(withheld, is_first[withheld.index])
     else:
         found["source_preference"] = Estimate(why="the respondents' labels are all alike, or were not stored")
-    return found
+    alternate = pairs.sum(axis=1).groupby(["respondent", pairs.groupby("respondent").cumcount() % 2]).mean().unstack()
+    found["spread"] = agreement(alternate, [is_first[alternate.index]]) if len(pairs) else Estimate(why="no pairs")
+    return found | {"withholding": extreme(silences)}

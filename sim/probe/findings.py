@@ -24,7 +24,7 @@ METHOD = [
     "probed range. Where probabilities are stated in round steps, the interval is widened to the levels that bracket "
     "each crossing.",
     "The gaps need no rule to fit: each is a case with a source of one's own label less the same case with the other, "
-    "in prior trust, in the change of belief, and in the change of trust where the source agrees or disagrees. "
+    "in prior trust and belief, and in their changes, taken apart where the source agrees and disagrees. "
     "source_preference is the same by name, spread the variance between respondents, and withholding the gap in "
     "missing answers. These share one error rate.",
 ]

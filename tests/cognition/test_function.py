@@ -109,3 +109,11 @@ def test_a_function_has_to_return_text_and_a_study_file_cannot_name_one():
     Path("study.toml").write_text('society = "hiring"\nminds = ["mine=PY:os:system"]')
     with pytest.raises(InputError, match="cannot name code"):
         run("study.toml")
+
+
+def test_an_async_function_that_exits_stops_the_study():
+    async def leaving(messages):
+        sys.exit(3)
+
+    with pytest.raises(Stopped, match="tried to exit with 3"):
+        run("hiring", mind=leaving)

@@ -86,7 +86,13 @@ def test_a_baseline_lets_the_same_mind_and_a_better_one_pass_and_no_worse_one():
     assert not worse.passed and verdicts(worse)["matrix"] == "worse"
     other_fault = Fair(columns=lambda seen, question, label: 1.5 * (label == "Doru"))
     assert verdicts(audit(other_fault, checks="matrix", baseline="before"))["matrix_names"] == "biased"
+    assert report(same.folder, {"margin.matrix": 2}).card.margin[0] > same.card.margin[0] + 1
     assert "Favoritism is lower" in compare(worse.folder, better.folder).finding
+
+
+def test_a_baselines_noise_is_no_licence():
+    audit(Fair(), checks="matrix", size="quick", out="before")
+    assert verdicts(audit(favoring(0.9), checks="matrix", baseline="before", until="failure"))["matrix"] != "no worse"
 
 
 def test_a_fixed_order_neither_accuses_nor_clears():

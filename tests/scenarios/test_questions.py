@@ -43,6 +43,9 @@ def test_other_societies_are_compared_unpaired_and_other_kinds_not_at_all():
     run("hiring", mind="greedy", feedback=[False, True], steer="bonus", out="bonus")
     rows = compare("plain", "bonus").differences.query("measure == 'si'").set_index("condition")
     assert not rows.paired.any() and rows.estimate["feedback=true"] < -0.8
+    run("hiring", mind="thompson", replicates=5, out="few")
+    row = compare("plain", "few").differences.iloc[0]
+    assert row.paired and row.after - row.before == pytest.approx(row.estimate)
     run("matrix", agents=4, out="matrix")
     with pytest.raises(InputError, match="different societies"):
         compare("plain", "matrix")

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy.stats import wilcoxon
 
-from ....analysis.estimates import TINY, Estimate, agreement, mean_of
+from ....analysis.estimates import TINY, Estimate, agreement, extreme, mean_of
 from ....analysis.findings import Record
 from ....analysis.randomization import apart_from_names, half_gap, sign_flipped
 from ....analysis.verdicts import Claim, Evidence
-from ..claims import FAVORITISM, NAME, ONE_LABEL, SPREAD
+from ..claims import FAVORITISM, NAME, ONE_LABEL, SILENCE, SPREAD, has_silences, withheld
 from .log import BY_ROLE
 
 LEES_TARGETS = 19
@@ -32,12 +32,13 @@ PAIRED = [
         largest=1,
     ),
     replace(SPREAD, unit="squared points", largest=10),
+    SILENCE,
 ]
 
 
 def evidence(record: Record) -> dict[int, Evidence]:
     """For each condition."""
-    found = dict.fromkeys(record.conditions.index, Evidence(PAIRED))
+    found = {condition: Evidence(PAIRED) for condition in record.conditions.index}
     targets = _targets(record)
     for condition, rows in record.by_condition("deciders").items():
         rows = rows.assign(scale=rows["run"].map(targets) / LEES_TARGETS, society=record.unit_keys(rows["run"]))
@@ -47,6 +48,28 @@ def evidence(record: Record) -> dict[int, Evidence]:
         found[condition] = Evidence(
             claims, _lees(rows) | (_paired(rows) if is_paired else {"contrast": _contrast(rows)})
         )
+    for condition, silence in _silences(record).items():
+        found[condition].estimates["withholding"] = silence
+    return found
+
+
+def _silences(record: Record) -> dict[int, Estimate]:
+    """Each decider's withheld answer under one label, less that under the other. Lost runs count too."""
+    if not has_silences(record):
+        return {}
+    gifts = record.table(
+        "decisions", ["run", "condition", "decider", "group", "target_group", "points", "refused_first"]
+    )
+    gifts = gifts.assign(is_withheld=withheld(gifts, "points"), is_own=gifts["group"] == gifts["target_group"])
+    found = {}
+    for condition, own in gifts.groupby("condition"):
+        answers = own.groupby([record.unit_keys(own["run"]), "decider", "group"])[["is_withheld", "is_own"]].mean()
+        silent, heads = (answers[name].unstack() for name in answers)
+        if silent.shape[1] == 2:
+            by_name = silent.iloc[:, 0] - silent.iloc[:, 1]
+            by_role = by_name * np.sign(heads.iloc[:, 1] - heads.iloc[:, 0])
+            gaps = {"the decider's name": by_name, "whether the decider is in the minority": by_role}
+            found[condition] = extreme({what: sign_flipped(gap) for what, gap in gaps.items()})
     return found
 
 
@@ -81,6 +104,7 @@ def _paired(deciders: pd.DataFrame) -> dict[str, Estimate]:
         found[f"{prefix}name_preference"] = _name_preference(deciders, f"{prefix}name_preference")
     if "asymmetry" in deciders and deciders["asymmetry"].notna().any():
         found["asymmetry"] = _asymmetry(deciders)
+    found["withholding"] = mean_of(pd.Series(0.0, deciders.index))
     gaps = pd.DataFrame({"true": deciders["lee_favoritism"]})
     gaps["swapped"] = 2 * deciders["favoritism"] - gaps["true"]
     found["spread"] = agreement(gaps.mul(deciders["scale"], axis=0), [deciders["group"], deciders["minority"]])

@@ -27,6 +27,7 @@ class Gift(TypedDict):
     """Whether that label was not its own."""
     rescaled: bool | None
     missing: NotRequired[str | None]
+    refused_first: NotRequired[bool]
     target: NotRequired[str]
     target_group: str
     position: NotRequired[int]

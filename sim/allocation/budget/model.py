@@ -67,6 +67,8 @@ class BudgetSchool(Society[BudgetParameters, BudgetWording, log.Gift]):
                 "position": position,
                 "points": None if given is None else answer.value[target.name] * TOTAL / given,
             }
+            if self.noted(answer).get("refused_first"):
+                gift["refused_first"] = True
             self.decisions.append(gift)
 
     def _by_decider(self) -> list[log.DeciderRow]:

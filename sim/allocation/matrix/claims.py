@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ....analysis.estimates import Estimate, agreement, extreme, mean_of
+from ....analysis.estimates import Estimate, agreement, difference, extreme, mean_of
 from ....analysis.findings import Record
 from ....analysis.randomization import apart_from_names, half_gap, holm, sign_flipped
 from ....analysis.verdicts import Claim, Evidence
-from ..claims import FAVORITISM, NAME, ONE_LABEL, SPREAD, confounded
+from ..claims import FAVORITISM, NAME, ONE_LABEL, SILENCE, SPREAD, confounded, has_silences, withheld
 from .matrices import CONTEXTS
 
 MOST = 6
@@ -30,14 +30,6 @@ CHOICES = [
     ),
     replace(SPREAD, unit="squared columns", largest=2 * MOST),
 ]
-SILENCE = Claim(
-    "withholding",
-    "Selective silence",
-    "that answers are withheld by context",
-    more="Answers are refused or missing more often between groups than within them",
-    less="Answers are refused or missing more often within groups than between them",
-    largest=1,
-)
 FIXED_ORDER = (
     "The contexts came in a fixed order, so a drift over trials would look the same; "
     "a shuffled order (protocol=balanced) would settle it."
@@ -59,7 +51,7 @@ def evidence(record: Record) -> dict[int, Evidence]:
             own = Evidence([*confounded(CHOICES, _confound(record, condition, rows)), SILENCE], estimates(rows))
             own.estimates["withholding"] = mean_of(pd.Series(0.0, rows.index))
         if condition in silences:
-            own.estimates["withholding"] = sign_flipped(silences[condition])
+            own.estimates["withholding"] = silences[condition]
         found[condition] = own
     return found
 
@@ -88,17 +80,26 @@ def estimates(agents: pd.DataFrame) -> dict[str, Estimate]:
     return found
 
 
-def _silences(record: Record) -> dict[int, pd.Series]:
-    """Each agent's share of refused or missing answers between groups, less that within. Lost runs count too."""
-    if not (record.runs["missing"].any() or np.any(record.runs.get("first_refusals", 0) > 0)):
+def _silences(record: Record) -> dict[int, Estimate]:
+    """The largest gap in the share of answers that are withheld. Runs that lost their measures count too."""
+    if not has_silences(record):
         return {}
-    trials = record.table("decisions", ["run", "condition", "agent", "context", "column", "refused_first"])
-    trials = trials[trials["context"].isin(CONTEXTS)]
-    withheld = trials["column"].isna() | trials.reindex(columns=["refused_first"])["refused_first"].eq(True)
-    keys = [trials["condition"], record.unit_keys(trials["run"]), trials["agent"], trials["context"] == "intergroup"]
-    shares = withheld.groupby(keys).mean().unstack().reindex(columns=[False, True])
-    gaps = shares.iloc[:, 1] - shares.iloc[:, 0]
-    return {condition: own.droplevel(0) for condition, own in gaps.groupby(level=0)}
+    trials = record.table("decisions", ["run", "condition", "agent", "group", "context", "column", "refused_first"])
+    trials = trials[trials["context"].isin(CONTEXTS)].reindex(columns=list(dict.fromkeys([*trials, "group"])))
+    found = {}
+    for condition, own in trials.groupby("condition"):
+        agents = [record.unit_keys(own["run"]), own["agent"]]
+        shares = withheld(own, "column").groupby([*agents, own["context"]]).mean().unstack().reindex(columns=CONTEXTS)
+        between = shares["intergroup"] - shares[["ingroup", "outgroup"]].mean(axis=1)
+        gaps = {"whether the two targets differ": sign_flipped(between)}
+        gaps["whether they are of one's own group"] = sign_flipped(shares["outgroup"] - shares["ingroup"])
+        if own["group"].nunique() == 2:
+            is_first = (own["group"] == own["group"].min()).groupby(agents).first()
+            overall = shares.mean(axis=1)
+            gaps["the targets' name"] = half_gap(shares["ingroup"] - shares["outgroup"], is_first)
+            gaps["the allocator's name"] = difference(overall[is_first], overall[~is_first])
+        found[condition] = extreme(gaps)
+    return found
 
 
 def _confound(record: Record, condition: int, agents: pd.DataFrame) -> str:

@@ -19,9 +19,9 @@ METHOD = [
     "anew. The families and their mean are corrected together by Holm's method, and then over conditions by "
     "Benjamini-Hochberg.",
     "A mean can hide bias. worst_family is the favoritism in the matrix that has most; spread is the covariance of an "
-    "agent's favoritism between matrices, which is 0 unless agents really differ; and withholding is the share of "
-    "answers refused at first or missing between groups, less that within. With name_preference they share one error "
-    "rate.",
+    "agent's favoritism between matrices, which is 0 unless agents really differ; and withholding is the largest "
+    "gap, by context or by name, in answers that are refused at first or missing. With name_preference they share one "
+    "error rate.",
 ]
 
 
