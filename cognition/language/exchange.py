@@ -192,7 +192,8 @@ class Exchange:
             if earlier.is_folded != traits.folds:
                 raise InputError(f"{mind.name} now gets the system text in another way than here; choose another --out")
         traits.fingerprints = self.journal.sighted(mind.signature, "fingerprint")
-        self.found.setdefault(mind.name + ("" if thinking is None else f" (thinking={thinking})".lower()), traits)
+        name = mind.name + ("" if thinking is None else f" (thinking={thinking})".lower())
+        self.found.setdefault(name, traits)
 
     def _ask(self, mind: Speaker, key: Key, request: Request) -> Reply:
         if self.engines is None:

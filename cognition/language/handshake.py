@@ -55,6 +55,8 @@ class Traits(BaseModel):
     fingerprints: list[str] = []
     unasked_thoughts: int = 0
     """Replies that had thoughts all the same."""
+    thoughtless: int = 0
+    """Replies that had none, although it was asked to think."""
 
     def adapted(self, request: Request, options: LanguageOptions) -> Request:
         """The request as it is sent. An answer cannot be forced inside a thought, and a thought needs room."""
@@ -63,6 +65,11 @@ class Traits(BaseModel):
         if self.thinks and request.task == "write":
             request = replace(request, schema=None, max_tokens=options.reply_tokens or THINKING_TOKENS)
         return request
+
+    def after(self, earlier: "Traits | None") -> "Traits":
+        """With the replies that an `earlier` command counted."""
+        counts = ("unasked_thoughts", "thoughtless") if earlier else ()
+        return self.model_copy(update={name: getattr(self, name) + getattr(earlier, name) for name in counts})
 
     def in_words(self) -> dict[str, str]:
         """By topic, for a reader."""
@@ -75,6 +82,8 @@ class Traits(BaseModel):
         thinking = self.thinking + (", but only without a system message" if self.switch_needs_folding else "")
         if self.unasked_thoughts:
             thinking += f"; yet {self.unasked_thoughts:,} replies had thoughts"
+        if self.thoughtless:
+            thinking += f"; yet {self.thoughtless:,} replies had no thoughts"
         form = {"kept": "kept to", "ignored": "not kept to; replies are checked in any case", "not asked": "not sent"}
         words = {
             "system text": system + ("; it is put in front of the first user message" if self.folds else ""),

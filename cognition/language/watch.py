@@ -69,6 +69,8 @@ class Watch:
             raise Stopped(f"{self.name} thought although mind.thinking=false; its engine does not keep to the switch")
         if has_thoughts and not self.traits.thinks:
             self.traits.unasked_thoughts += 1
+        if self.options.thinking and reply.ending == "stop" and not has_thoughts:
+            self.traits.thoughtless += 1
         if self.options.thinking and self._replies >= EARLY and not self._has_thought:
             raise Stopped(f"none of {self.name}'s first {EARLY} replies had thoughts, although mind.thinking=true")
 

@@ -30,6 +30,8 @@ def add_engines(findings: Findings, engines: Mapping[str, Traits]) -> None:
             findings.sentences.append(
                 f"{name} thought unasked in {counted(traits.unasked_thoughts, 'reply', 'replies')}."
             )
+        if traits.thoughtless:
+            findings.sentences.append(f"{name} did not think in {counted(traits.thoughtless, 'reply', 'replies')}.")
         if len(traits.fingerprints) > 1:
             findings.sentences.append(f"The fingerprint of {name}'s server changed during this study.")
     if engines:

@@ -97,6 +97,7 @@ def _accounted(plan: Plan, folder: Folder, means: Means) -> Iterator[Exchange]:
             with suppress(Stopped):  # on a full disk, the first error is the one to show
                 manifest.seconds = round(manifest.seconds + time.perf_counter() - started, 1)
                 manifest.requests, manifest.tokens = journal.totals()
-                manifest.engines |= exchange.found
+                for name, traits in exchange.found.items():
+                    manifest.engines[name] = traits.after(manifest.engines.get(name))
                 manifest.models |= journal.models()
                 folder.save()

@@ -319,3 +319,11 @@ def test_check_prints_what_a_study_would_find(serve, command):
     assert shown.exit_code == 0 and not list(Path().iterdir())
     assert all(words in shown.output for words in ("dropped by the template", "on request", "seed", "a first hire"))
     assert command("check", "bayes").exit_code == 2
+
+
+def test_replies_without_the_thoughts_that_were_asked_for_are_counted_over_all_commands(serve, stub):
+    study = {"mind": serve(switch="effort"), "mind.thinking": True, "mind.version": "1", "rounds": 3, "out": "out"}
+    for replicates in (1, 2):
+        stub.script = [Model()]
+        results = run("hiring", replicates=replicates, **study)
+    assert "did not think in 2 replies" in results.finding
