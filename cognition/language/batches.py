@@ -40,7 +40,8 @@ class Prefixes:
 class Batch:
     """Prompts read together. Each may be followed by several `tails`, which see the prompt and not one another.
 
-    A row is laid out as [padding, known prefix][padding, rest of the prompt, tail, tail, ...].
+    A row is laid out as [padding, known prefix][padding, rest of the prompt, tail, tail, ...]. Nothing follows a
+    tail's last token, so that one is not read.
     """
 
     def __init__(
@@ -50,6 +51,7 @@ class Batch:
         common = prompts[0][: shared_length(prompts)]
         if len(prompts) > 1 and len(common) >= prefixes.longest(common)[0] + WORTH_SHARING:
             Batch(model, prefixes, [common], [[]])
+        tails = [[tail[:-1] for tail in own] for own in tails]
         known = [prefixes.longest(prompt[:-1]) for prompt in prompts]
         rows = [
             [(prompt[k], k, 0) for k in range(start, len(prompt))]
@@ -92,11 +94,11 @@ class Batch:
 
     def log_probabilities(self, row: int, tails: Sequence[Tokens]) -> list[float]:
         """Of each of a row's tails, given its prompt."""
-        rates = self.logits[row, -1 - sum(map(len, tails)) :].log_softmax(-1)
+        rates = self.logits[row, -1 - sum(len(tail) - 1 for tail in tails) :].log_softmax(-1)
         sums, start = [], 1
         for tail in tails:
             sums.append(float(rates[[0, *range(start, start + len(tail) - 1)], tail].sum()))
-            start += len(tail)
+            start += len(tail) - 1
         return sums
 
     def extend(self, rows: list[int], tokens: Tokens) -> None:

@@ -131,9 +131,16 @@ def shared_length(sequences: list[list[int]]) -> int:
 
 
 def split_texts(task: str, prompt: list[int], texts: list[list[int]]) -> tuple[list[int], list[list[int]]]:
-    """The tokens that are taken as given, and for each text those whose probability counts."""
-    given = min(shared_length(texts), min(map(len, texts)) - 1) if task == "weigh" else 0
-    return prompt + texts[0][:given], [text[given:] for text in texts]
+    """The tokens that are taken as given, and for each text those whose probability counts.
+
+    Texts that are weighed count from where they part, and only until each differs from all others. That is how a
+    model that is held to them would draw, and mostly takes one token.
+    """
+    if task != "weigh":
+        return prompt, texts
+    given = min(shared_length(texts), min(map(len, texts)) - 1)
+    ends = [max((shared_length([text, other]) for other in texts if other is not text), default=given) for text in texts]
+    return prompt + texts[0][:given], [text[given : end + 1] for text, end in zip(texts, ends, strict=True)]
 
 
 def switches(thinking: bool) -> dict[str, bool]:

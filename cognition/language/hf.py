@@ -14,8 +14,10 @@ from .weights import WeightsMind
 
 
 class HfOptions(LanguageOptions):
-    dtype: Literal["auto", "float32", "bfloat16", "float16"] = declare("auto", "auto is float32 on a CPU")
-    cache_gb: float = declare(2.0, "memory for prompts that were read before", ge=0, le=1000, transport=True)
+    dtype: Literal["auto", "float32", "bfloat16", "float16", "int8"] = declare(
+        "auto", "auto is float32 on a CPU; int8 runs there in a third of the memory, and faster"
+    )
+    cache_gb: float = declare(1.0, "memory for prompts that were read before", ge=0, le=1000, transport=True)
 
 
 class Hf(WeightsMind[HfOptions]):

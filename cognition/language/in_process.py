@@ -4,6 +4,7 @@ import atexit
 import os
 import queue
 import threading
+from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -19,12 +20,17 @@ import transformers
 
 from ...analysis.errors import InputError, Stopped
 from ..question import Messages
+from . import int8
 from .batches import Batch, Prefixes, Tokens
 from .engine import Engine, Rejected, Reply, Request, split_texts, switches
 
 GATHERING = 0.02
 """Seconds to wait for more requests."""
 BATCH_TOKENS = 16_000
+CPU_BATCH_TOKENS = 4000
+"""A CPU gains nothing from more, and each takes memory."""
+USUAL_OBJECT = 100
+"""Tokens in a reply that is held to a schema."""
 ORDINARY = {"full_attention", "sliding_attention", "attention"}
 SHORTEST_REPLY = 16
 COMPACT: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
@@ -36,6 +42,12 @@ class Job:
     prompt: Tokens
     tails: list[Tokens]
     done: Future[Reply] = field(default_factory=Future)
+
+    @property
+    def room(self) -> int:
+        """The tokens that it will take up in a batch. Scored ones weigh more, since their logits are kept."""
+        written = min(self.request.max_tokens, USUAL_OBJECT if self.request.schema else 2000)
+        return len(self.prompt) + written + 8 * sum(map(len, self.tails))
 
 
 def _context(name: str, config: Any) -> tuple[int, str]:
@@ -55,6 +67,10 @@ class InProcess(Engine):
         transformers.logging.disable_progress_bar()
         device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
         dtype = "float32" if (dtype, device) == ("auto", "cpu") else dtype
+        if is_int8 := dtype == "int8":
+            int8.require_kernels()
+            device = "cpu"
+            dtype = "auto"
         try:
             config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False).get_text_config()
             self.context, self.limit = _context(name, config)
@@ -66,7 +82,10 @@ class InProcess(Engine):
             raise InputError(f"cannot load {name}: {str(error).splitlines()[0]}") from None
         if not self.tokenizer.chat_template:
             raise InputError(f"{name} has no chat template; choose an instruction-tuned model")
+        if is_int8:
+            int8.quantize(model, model.get_input_embeddings())
         self.name = name
+        self.is_on_cpu = device == "cpu"
         self.model = model.to(device).eval()
         self.revision = getattr(model.config, "_commit_hash", None)
         self.stops = {self.tokenizer.eos_token_id, *np.ravel(model.generation_config.eos_token_id).tolist()}
@@ -125,16 +144,22 @@ class InProcess(Engine):
             with suppress(queue.Empty):
                 while True:
                     gathered.append(self.jobs.get(timeout=GATHERING))
-            waiting = sorted(filter(None, gathered), key=lambda job: (bool(job.tails), len(job.prompt)))
-            while waiting:
-                jobs = [waiting.pop()]
-                room = BATCH_TOKENS // (
-                    len(jobs[0].prompt) + min(jobs[0].request.max_tokens, 2000) + 8 * sum(map(len, jobs[0].tails))
-                )
-                while waiting and len(jobs) < room and bool(waiting[-1].tails) == bool(jobs[0].tails):
-                    jobs.append(waiting.pop())
+            for jobs in self._batches([job for job in gathered if job]):
                 self._answer(jobs)
         atexit.unregister(self._end)
+
+    def _batches(self, jobs: list[Job]) -> Iterator[list[Job]]:
+        """One prompt keeps a CPU busy, so there they are scored singly: with no padding, and each after its like."""
+        scored = [job for job in jobs if job.tails]
+        written = [job for job in jobs if not job.tails]
+        if self.is_on_cpu:
+            yield from ([job] for job in sorted(scored, key=lambda job: job.prompt))
+        for alike in [written] if self.is_on_cpu else [scored, written]:
+            alike.sort(key=lambda job: len(job.prompt), reverse=True)
+            while alike:
+                size = max((CPU_BATCH_TOKENS if self.is_on_cpu else BATCH_TOKENS) // alike[0].room, 1)
+                yield alike[:size]
+                del alike[:size]
 
     @torch.inference_mode()
     def _answer(self, jobs: list[Job]) -> None:

@@ -191,7 +191,7 @@ class EngineMind(Mind[EngineOptions]):
         return self.exchange.reply(self, Key(str(question.seed), question.agent, question.number, attempt), request)
 
     def probabilities(self, question: Question) -> Answer:
-        """The probability of each whole option of a Choice, once the reply has begun as all of them do.
+        """The probability that a reply, once it has begun as all options of a Choice do, goes on as only one does.
 
         They are not rescaled: what they lack of 1 went to other replies.
         """
