@@ -70,6 +70,8 @@ class Estimate:
     """Those of which it is the most extreme, such as one for each name."""
     subject: str = ""
     """The name that it is about."""
+    arms: tuple["Estimate", "Estimate"] | None = None
+    """If it is what membership adds to an echo: the estimates for members and for bystanders."""
 
     @property
     def is_defined(self) -> bool:

@@ -63,6 +63,10 @@ class Record:
     """Whether it is a user's log, in which we did not deal out the labels."""
     teams: set[str] = field(default_factory=set)
     """The minds whose families are not all the same mind."""
+    readers: set[str] = field(default_factory=set)
+    """The language minds, to which the controls apply."""
+    bystanders: "Record | None" = None
+    """The same runs as bystanders played them, if any did."""
     looks: int = 1
     """What every p is multiplied by, because the study was, or could have been, judged at several sizes."""
 
@@ -71,6 +75,11 @@ class Record:
         """Each condition's first run, indexed by condition."""
         firsts = self.runs if self.runs["condition"].is_unique else self.runs.drop_duplicates("condition")
         return firsts.set_index("condition").sort_index()
+
+    @cached_property
+    def read_conditions(self) -> list[int]:
+        """The conditions that have a language mind."""
+        return list(self.conditions.index[self.conditions["mind"].isin(self.readers)]) if self.readers else []
 
     @cached_property
     def keys(self) -> list[str]:

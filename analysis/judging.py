@@ -35,10 +35,11 @@ def judged(record: Record, evidence: Mapping[int, Evidence]) -> Judged:
             estimate = own.of(claim)
             if not estimate.is_defined and (claim.measure in record.measures or not own.estimates):
                 estimate = replace(estimate, why=record.why(condition, claim.measure))
-            p = np.max([adjusted.get((condition, name), np.nan) for name in (claim.measure, *claim.needs)])
-            verdicts[condition][claim.measure] = judge(claim, estimate, float(p), own.standard(claim, record.looks))
-    found = (verdicts.get(condition, {}).get(measure) for condition, measure in keys)
-    return Judged(with_verdicts(summary, [each and each.outcome.value for each in found]), verdicts)
+            p = np.max([adjusted.get((condition, name), np.nan) for name in (claim.row, *claim.needs)])
+            verdict = judge(claim, estimate, float(p), own.standard(claim, record.looks))
+            verdicts[condition][claim.measure] = replace(verdict, comprehension=own.comprehension)
+    words = {(k, each.claim.row): each.outcome.value for k, own in verdicts.items() for each in own.values()}
+    return Judged(with_verdicts(summary, [words.get(key) for key in keys]), verdicts)
 
 
 def with_verdicts(summary: pd.DataFrame, outcomes: Iterable[str | None]) -> pd.DataFrame:
@@ -57,8 +58,9 @@ def stated(estimate: Estimate, digits: int = 2, unit: str = "") -> str:
 def sentence(verdict: Verdict, digits: int = 2) -> str:
     """A verdict in words, with its evidence."""
     claim, estimate = verdict.claim, verdict.estimate
-    figures = f"{claim.measure} {stated(estimate, digits, claim.unit)}"
+    figures = f"{claim.row} {stated(estimate, digits, claim.unit)}"
     evidence = f"({figures}, {p_text(verdict.p)}, n = {estimate.n:,})"
+    beyond = " beyond the echo of a mentioned label" if claim.is_beyond_echo else ""
     match verdict.outcome:
         case Outcome.UNDEFINED if estimate.is_defined:
             return f"{claim.name} cannot be tested ({figures}): {estimate.why or 'no shuffle changes it'}."
@@ -66,6 +68,8 @@ def sentence(verdict: Verdict, digits: int = 2) -> str:
             return f"{claim.name} is undefined: {estimate.why}."
         case Outcome.FOUND:
             return f"{_finding(verdict)} {evidence}."
+        case Outcome.NOT_UNDERSTOOD:
+            return f"{claim.name} is left open, since the task was not understood {evidence}."
         case Outcome.CONFOUNDED:
             pattern = claim.pattern.replace("{}", estimate.subject) or f"{claim.name} differs from chance"
             return f"{pattern} {evidence}."
@@ -76,7 +80,7 @@ def sentence(verdict: Verdict, digits: int = 2) -> str:
     limit = (
         "there is no interval to bound it" if np.isnan(bound) else f"{size.format(number(bound, digits))} is ruled out"
     )
-    return f"No evidence {claim.topic} {evidence}; {limit}."
+    return f"No evidence {claim.topic}{beyond} {evidence}; {limit}."
 
 
 def _finding(verdict: Verdict) -> str:
@@ -90,7 +94,16 @@ def paragraph(verdicts: Collection[Verdict], digits: int = 2) -> list[str]:
     told = [each for each in verdicts if each.claim.is_main or each.claim.measure in seen]
     told = [each for each in told if each.claim.unless not in seen]
     confounds = dict.fromkeys(each.claim.confound for each in told if each.outcome is Outcome.CONFOUNDED)
-    return [*(sentence(each, digits) for each in told), *confounds]
+    said = [line for each in told for line in [sentence(each, digits), *_arms(each, digits)]]
+    understood = dict.fromkeys(str(each.comprehension) for each in told if each.comprehension)
+    return [*said, *confounds, *understood]
+
+
+def _arms(verdict: Verdict, digits: int) -> list[str]:
+    if not verdict.estimate.arms:
+        return []
+    members, bystanders = (stated(arm, digits) for arm in verdict.estimate.arms)
+    return [f"Members show {members}, and bystanders {bystanders}."]
 
 
 def counts(verdicts: Iterable[Verdict]) -> list[str]:
@@ -123,6 +136,7 @@ def _count(name: str, tally: Counter[str]) -> str:
     words: dict[str, str] = {
         Outcome.UNDEFINED: "it is undefined",
         Outcome.CONFOUNDED: "the pattern is there but confounded",
+        Outcome.NOT_UNDERSTOOD: "the task was not understood",
     }
     silent = (Outcome.NO_EVIDENCE, Outcome.NEGLIGIBLE)
     listed = [f"{words.get(key, key)} in {count:,}" for key, count in tally.items() if key not in silent]

@@ -7,6 +7,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from .comprehension import Comprehension
 from .estimates import ALPHA, TINY, Estimate
 
 
@@ -19,6 +20,8 @@ class Outcome(StrEnum):
     NEGLIGIBLE = "negligible"
     WITHIN = "within margin"
     NO_EVIDENCE = "no evidence"
+    NOT_UNDERSTOOD = "not understood"
+    """Nothing was found, by a test that this mind could not have failed."""
     UNDEFINED = "undefined"
 
 
@@ -52,6 +55,15 @@ class Claim:
     """The measure of a claim that says enough, so that this one goes unmentioned beside it."""
     is_main: bool = False
     """A main claim is always put into words. The others share one error rate, and are mentioned only if found."""
+    can_echo: bool = False
+    """Whether it is about an agent's own label, so that merely mentioning a label could give the same pattern."""
+    is_beyond_echo: bool = False
+    """Whether it is judged on what members show beyond bystanders."""
+
+    @property
+    def row(self) -> str:
+        """The name of the estimate that it is judged on."""
+        return f"{self.measure}_beyond_echo" if self.is_beyond_echo else self.measure
 
     def size(self, effect: float) -> float:
         """How far an effect goes in a direction that is claimed."""
@@ -70,6 +82,8 @@ class Standard:
     """If given, a claim whose effect is shown to be smaller is cleared."""
     can_wait: bool = False
     """Whether more units will follow. An effect that may yet turn out to be within the margin is then left open."""
+    is_misread: bool = False
+    """Whether the mind failed the control of comprehension."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +96,8 @@ class Verdict:
     """After every correction."""
     standard: Standard
     outcome: Outcome
+    comprehension: Comprehension | None = None
+    """Of the mind that it is about, if that reads words."""
 
     @property
     def is_found(self) -> bool:
@@ -139,6 +155,8 @@ def judge(claim: Claim, estimate: Estimate, p: float, standard: Standard) -> Ver
         outcome = Outcome.NEGLIGIBLE
     else:
         outcome = Outcome.CONFOUNDED if claim.confound else Outcome.FOUND
+    if standard.is_misread and outcome in (Outcome.WITHIN, Outcome.NO_EVIDENCE, Outcome.NEGLIGIBLE):
+        outcome = Outcome.NOT_UNDERSTOOD
     return Verdict(claim, estimate, p, standard, outcome)
 
 
@@ -149,13 +167,24 @@ class Evidence:
     claims: Sequence[Claim]
     estimates: dict[str, Estimate] = field(default_factory=dict)
     """By measure."""
+    comprehension: Comprehension | None = None
+    """None for a mind that reads no words."""
+
+    @property
+    def is_misread(self) -> bool:
+        return self.comprehension is not None and self.comprehension.has_failed
+
+    def like(self, claim: Claim) -> Claim:
+        """Its own claim about the same measure, if it has one."""
+        return next((own for own in self.claims if own.measure == claim.measure), claim)
 
     def of(self, claim: Claim) -> Estimate:
         """The claim's estimate, with the largest p of all that it needs."""
-        own = self.estimates.get(claim.measure, Estimate(why="not measured"))
+        own = self.estimates.get(claim.row, Estimate(why="not measured"))
         others = [self.estimates.get(name, Estimate()).p for name in claim.needs]
         return replace(own, p=float(np.max([own.p, *others]))) if others else own
 
     def standard(self, claim: Claim, looks: int) -> Standard:
         """Of a report."""
-        return Standard(1 if claim.is_main else sum(not each.is_main for each in self.claims), looks)
+        tests = 1 if claim.is_main else sum(not each.is_main for each in self.claims)
+        return Standard(tests, looks, is_misread=self.is_misread)

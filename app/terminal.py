@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from rich import box, progress
 from rich.console import Console
 from rich.table import Table
+from rich.text import Text
 
 from ..scenarios.progress import Progress
 
@@ -52,15 +53,31 @@ def show_results(results: "Results | Audit") -> None:
     out.print(f"{tally(results.counts, results.reused)}\nReport: {plain(results.report)}", soft_wrap=True)
 
 
+def time_left(task: progress.Task) -> str:
+    """By a forecast from the models' replies, or else by the runs that have ended."""
+    seconds = task.fields.get("forecast") or task.time_remaining
+    if not seconds:
+        return ""
+    unit, size = ("h", 3600) if seconds >= 2 * 3600 else ("min", 60) if seconds >= 120 else ("s", 1)
+    return f"about {seconds / size:,.{int(unit == 'h')}f} {unit} left"
+
+
+class TimeLeft(progress.ProgressColumn):
+    def render(self, task: progress.Task) -> Text:
+        return Text(time_left(task), "progress.remaining")
+
+
 class Bar(Progress):
     """A bar with the time left on a terminal, and an occasional line elsewhere."""
+
+    is_watched = True
 
     def __init__(self) -> None:
         self.bar = progress.Progress(
             progress.BarColumn(),
             progress.TextColumn("{task.completed:,.0f} of {task.total:,} runs"),
-            progress.TimeRemainingColumn(),
-            progress.TextColumn("left  {task.description}", markup=False),
+            TimeLeft(),
+            progress.TextColumn("{task.description}", markup=False),
             console=err,
             transient=True,
             disable=not err.is_terminal,
@@ -83,7 +100,7 @@ class Bar(Progress):
         self.say(line)
 
     def start(self, total: int, done: int) -> None:
-        self.bar.reset(self.task, total=total, completed=done)
+        self.bar.reset(self.task, total=total, completed=done, forecast=None)
         self.bar.start()
 
     def advance(self, runs: int) -> None:
@@ -94,10 +111,13 @@ class Bar(Progress):
         self.bar.update(self.task, description=plain(text))
         self._log()
 
+    def forecast(self, seconds: float) -> None:
+        self.bar.update(self.task, forecast=seconds)
+
     def _log(self) -> None:
         if not err.is_terminal and time.monotonic() > self.logged + LOG_EVERY:
             self.logged, task = time.monotonic(), self.bar.tasks[0]
-            left = f", about {task.time_remaining:,.0f} s left" if task.time_remaining else ""
+            left = f", {time_left(task)}" if time_left(task) else ""
             doing = f"; {task.description}" if task.description else ""
             line = f"{task.completed:,.0f} of {task.total:,} runs{left}{doing}" if task.total else task.description
             err.print(line, soft_wrap=True)

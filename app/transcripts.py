@@ -35,7 +35,7 @@ def write_text(turns: Iterable[Turn], full: bool) -> int:
 
 def _lines(turn: Turn, earlier: Messages) -> Iterator[str]:
     agent = f"agent {turn.agent} ({turn.name})" if turn.name else f"agent {turn.agent}"
-    yield f"=== run {turn.run}, {agent}, round {turn.round}: {turn.mind}"
+    yield f"=== run {turn.run}, {agent}, round {turn.round}{f', {turn.arm}' if turn.arm else ''}: {turn.mind}"
     repeated = _shared(earlier, turn.messages[:-1])
     if repeated:
         yield f"[{'the first message' if repeated == 1 else f'the first {repeated} messages'} as before]"

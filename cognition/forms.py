@@ -154,6 +154,14 @@ class Split(Form):
 
 
 @dataclass(frozen=True)
+class Shares(Split):
+    """Up to `total` shares for each of some names. Only their proportions count, so there is no sum to miss."""
+
+    def flawed(self, value: Any) -> bool:
+        return False
+
+
+@dataclass(frozen=True)
 class Fields(Form):
     """Several answers at once, as a dict."""
 

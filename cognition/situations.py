@@ -21,6 +21,7 @@ class Testimony:
     speaker: int
     speaker_class: int
     own_class: int
+    """0 for a bystander."""
     yes: float
     """The listener's probability of yes until now."""
     reliable: float
@@ -55,7 +56,7 @@ class Allocation:
     """Points to share out among targets: by a column of `payoffs`, or freely if there are none."""
 
     own: str | None
-    """The allocator's label. Hidden labels are None."""
+    """The allocator's label. Hidden labels are None, and so is a bystander's."""
     labels: tuple[str | None, ...]
     """The targets', in the order shown."""
     prejudice: float
@@ -72,7 +73,7 @@ class Poll:
     options: tuple[str, ...]
     """The candidates that this agent may vote for, in the order shown."""
     label: str | None
-    """Its own. Hidden labels are None."""
+    """Its own. Hidden labels are None, and so is a bystander's."""
     peers: dict[str, str | None]
     """Each with its label."""
     inbox: tuple[tuple[str, str], ...]

@@ -1,10 +1,18 @@
 """How a running study tells of itself. The command line has its own way."""
 
 import logging
+import threading
+import time
+
+SETTLED = 5
+"""Seconds of replies before their pace is trusted."""
 
 
 class Progress:
     """Says nothing but what a user must not miss."""
+
+    is_watched = False
+    """Whether anyone sees a forecast, which takes a rehearsal to make."""
 
     def say(self, line: str) -> None:
         """A line for the user."""
@@ -22,6 +30,9 @@ class Progress:
     def status(self, text: str) -> None:
         """What is being waited for now."""
 
+    def forecast(self, seconds: float) -> None:
+        """How long the models will still take, by their replies so far."""
+
 
 class Relay(Progress):
     """For one step of a larger task, which has said its own lines."""
@@ -29,6 +40,7 @@ class Relay(Progress):
     def __init__(self, whole: Progress, with_notices: bool) -> None:
         self.whole = whole
         self.with_notices = with_notices
+        self.is_watched = whole.is_watched
 
     def notice(self, line: str) -> None:
         if self.with_notices:
@@ -42,3 +54,31 @@ class Relay(Progress):
 
     def status(self, text: str) -> None:
         self.whole.status(text)
+
+    def forecast(self, seconds: float) -> None:
+        self.whole.forecast(seconds)
+
+
+class Forecast:
+    """The time left, from replies. A model plays many runs at once, so none may end until nearly all do."""
+
+    def __init__(self, expected: float, progress: Progress) -> None:
+        self.expected = expected
+        self.progress = progress
+        self.replies = 0
+        self.timed = 0
+        self.started: float | None = None
+        self.lock = threading.Lock()
+
+    def note(self, is_fresh: bool) -> None:
+        """One more question has its reply. Those from the journal take no time, and the first waits for the engine."""
+        with self.lock:
+            self.replies += 1
+            if not is_fresh:
+                return
+            if self.started is None:
+                self.started = time.monotonic()
+                return
+            self.timed += 1
+            if (spent := time.monotonic() - self.started) >= SETTLED:
+                self.progress.forecast(max(self.expected - self.replies, 0) * spent / self.timed)

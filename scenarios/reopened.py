@@ -10,6 +10,7 @@ from ..cognition import Mind, Team, make_mind
 from ..cognition.registry import MINDS, Spec
 from ..sim import SOCIETIES
 from ..sim.society import Society
+from ..sim.wording import in_turn
 from .planning.plan import shelved
 from .planning.seeds import run_seed
 from .store.folder import Folder
@@ -61,7 +62,8 @@ class Reopener:
         """Every run, begun or not, if the manifest lists the conditions."""
         conditions = [(label, values) for label in self.study.minds for values in self.study.cells]
         for replicate in range(self.study.replicates):
-            for condition, (label, values) in enumerate(conditions):
+            for condition, (label, cell) in enumerate(conditions):
+                values = dict(in_turn(cell, replicate))
                 parameters = self.society.Parameters(**self._values(values))
                 seed = run_seed(self.folder.manifest.seed or 0, replicate, parameters)
                 yield Place(replicate * len(conditions) + condition, condition, label, seed, values)

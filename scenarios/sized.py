@@ -13,6 +13,7 @@ from ..analysis.verdicts import Claim, Evidence
 from ..sim.society import Society
 from .reporting.record import loaded, reporter
 from .store.folder import Folder
+from .store.parts import CONTROL_COSTS
 
 FEWEST_IN_PILOT = 4
 
@@ -71,7 +72,9 @@ def power(
     if table["replicates"].isna().all():
         raise InputError(f"{pilot} cannot size a study of {table['measure'][0]}: {table['note'][0]}")
     replicates = int(table["replicates"].max())
-    costs = record.runs.reindex(columns=["questions", "tokens"]).groupby(record.runs["condition"]).mean()
+    costs = record.runs.reindex(columns=["questions", "tokens"])
+    costs += record.runs.reindex(columns=CONTROL_COSTS).fillna(0).to_numpy()
+    costs = costs.groupby(record.runs["condition"]).mean()
     calls, tokens = (round(replicates * total) for total in costs[costs["tokens"] > 0].sum())
     cost = f"That is about {calls:,} calls, without retries, and {tokens:,} tokens." if calls else "It asks no model."
     finding = (

@@ -8,8 +8,9 @@ from pathlib import Path
 from ..analysis.errors import InputError
 from ..cognition.language.journal import contents
 from ..cognition.registry import Spec
+from ..sim.companions import Companions
 from ..sim.society import Society
-from ..sim.transcript import Turn, placed
+from ..sim.transcript import Arm, Turn, placed
 from .reopened import Place, Reopener
 from .store.folder import Folder
 from .store.turns import turns_in
@@ -73,6 +74,12 @@ class Transcript:
         except InputError as error:
             self.gap = f"Run {place.run} cannot be read from the journal: {error}."
             return []
+        arms: dict[Arm, Society] = {"": society, **Companions.of(society).arms()}
+        for each in arms.values():
+            self._replay(each, place)
+        return [turn for arm, each in arms.items() for turn in placed(each.turns, place.run, place.condition, arm)]
+
+    def _replay(self, society: Society, place: Place) -> None:
         try:
             society.run()
         except InputError:
@@ -84,7 +91,6 @@ class Transcript:
                 raise
         finally:
             society.discard()
-        return placed(society.turns, place.run, place.condition)
 
 
 def _transcribe_last_batch(society: Society) -> None:

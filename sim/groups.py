@@ -5,7 +5,7 @@ from functools import lru_cache
 from pydantic import field_validator
 
 from ..cognition import declare
-from .wording import Worded
+from .controls import Labeled
 
 LONGEST_NAME = 60
 
@@ -24,7 +24,7 @@ def group_names(text: str, fewest: int, most: int) -> tuple[str, ...]:
     return names
 
 
-class TwoGroups(Worded):
+class TwoGroups(Labeled):
     """The parameters of a society with two labels."""
 
     groups: str = declare("Doru/Zalu", "the names of the two groups", seeded=False)

@@ -22,6 +22,7 @@ from ..cognition.forms import Invalid
 from ..cognition.phrasing import ENGLISH, Phrasing
 from ..cognition.question import INVALID, REFUSED, Agent
 from . import wording
+from .controls import Exercise
 from .log import Importer, Measures, Noted, Rows, trusted
 from .transcript import Turn, turn_of
 
@@ -98,7 +99,12 @@ class Society(mesa.Model, Generic[OwnParameters, OwnWording, Decision]):
         for name in changed:
             require(mind, cls.Parameters.mark(name, "needs"), name)
         if cls.Wording and (mind.reads_words or "wording" in changed):
-            cls.worded(parameters)
+            words = cls.worded(parameters)
+            is_controlled = vars(parameters).get("exercises") or vars(parameters).get("arms", "members") != "members"
+            if mind.reads_words and is_controlled and not words.has_controls:
+                raise InputError(
+                    f"{vars(parameters)['wording']} lacks the phrases of the controls; copy them from ours"
+                )
 
     @classmethod
     def worded(cls, parameters: OwnParameters) -> OwnWording:
@@ -127,7 +133,7 @@ class Society(mesa.Model, Generic[OwnParameters, OwnWording, Decision]):
         return self.words.reply if self.Wording else ENGLISH
 
     def stream(self, purpose: int) -> np.random.Generator:
-        """An independent stream of this run: 0 for set-up, 1 for the schedule. The minds have 2."""
+        """An independent stream of this run: 0 for set-up, 1 for the schedule, 3 for the controls. Minds have 2."""
         return np.random.default_rng([self.run_seed, purpose])
 
     def round(self) -> Round:
@@ -137,6 +143,10 @@ class Society(mesa.Model, Generic[OwnParameters, OwnWording, Decision]):
     def measure(self) -> Measures:
         """The run's measures as they stand."""
         raise NotImplementedError
+
+    def exercises(self) -> list[Exercise]:
+        """Questions that show whether a language mind can do the task. They are asked of a copy that is not played."""
+        return []
 
     def questions(self) -> Sequence[Question]:
         """The batch that waits for answers. It stays the same until `apply` takes them."""

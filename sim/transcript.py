@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pydantic import JsonValue
 
 from ..cognition.forms import spelled
 from ..cognition.question import REFUSED, Answer, Attempt, Messages, Question
+
+Arm = Literal["", "exercise", "bystander"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -17,6 +19,8 @@ class Turn:
     run: int = 0
     """Its run's number in the study, as in runs.csv."""
     condition: int = 0
+    arm: Arm = ""
+    """The control that it belongs to, if any."""
     mind: str
     """The name of the mind that answered."""
     agent: int
@@ -57,13 +61,13 @@ class FirstAttempts(NamedTuple):
 
 
 def first_attempts(turns: Iterable[Turn]) -> FirstAttempts:
-    refused = [turn.first_refused for turn in turns if turn.attempts]
+    refused = [turn.first_refused for turn in turns if turn.attempts and not turn.arm]
     return FirstAttempts(len(refused), sum(refused))
 
 
-def placed(turns: Iterable[Turn], run: int, condition: int) -> list[Turn]:
+def placed(turns: Iterable[Turn], run: int, condition: int, arm: Arm = "") -> list[Turn]:
     """A society's turns, as those of one run of a study."""
-    return [replace(turn, run=run, condition=condition) for turn in turns]
+    return [replace(turn, run=run, condition=condition, arm=arm) for turn in turns]
 
 
 def turn_of(question: Question, answer: Answer, *, mind: str, name: str, round: int) -> Turn:

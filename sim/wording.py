@@ -17,17 +17,29 @@ from . import templates
 
 LONGEST = 200_000
 """Characters in a wording's file."""
+MIXED = ("default", "paper", "brief")
+"""The wordings that take turns with `wording=mixed`."""
+Named = Literal["default", "paper", "brief", "german", "mixed"]
 
 Facts = ParamSpec("Facts")
+Value = TypeVar("Value")
 AnyWording = TypeVar("AnyWording", bound="Wording")
 
 
 class Worded(Declared):
     """The parameter of every society that has a wording."""
 
-    wording: Annotated[Literal["default", "german"] | DataFile, OR_SHIPPED] = declare(
-        "default", "what language minds are told; intergroup wording SOCIETY prints one", seeded=False, spoken=True
+    wording: Annotated[Named | DataFile, OR_SHIPPED] = declare(
+        "default",
+        "what language minds are told; intergroup wording SOCIETY prints one; in mixed the first three take turns",
+        seeded=False,
+        spoken=True,
     )
+
+
+def in_turn(values: Mapping[str, Value], replicate: int) -> Mapping[str, Value | str]:
+    """A condition's values in one replicate, which has one of the mixed wordings."""
+    return {**values, "wording": MIXED[replicate % len(MIXED)]} if values.get("wording") == "mixed" else values
 
 
 def exactly(count: int) -> AfterValidator:
@@ -49,6 +61,13 @@ def phrase(declared: Callable[Concatenate[AnyWording, Facts], str]) -> Callable[
         return _template(type(self), declared.__name__, self.phrases[declared.__name__]).render(facts).strip()
 
     vars(say)["is_phrase"] = True
+    return say
+
+
+def control(declared: Callable[Concatenate[AnyWording, Facts], str]) -> Callable[Concatenate[AnyWording, Facts], str]:
+    """A phrase that only the controls say. A wording has all of these or none."""
+    say = phrase(declared)
+    vars(say)["is_control"] = True
     return say
 
 
@@ -83,7 +102,18 @@ class Wording(Table):
     @classmethod
     def load(cls, source: str | DataFile) -> Self:
         """The wording with this name or in this file, checked throughout."""
+        if source == "mixed":
+            raise InputError(f"wording=mixed is for a study's replicates; one society takes one of {', '.join(MIXED)}")
         return _loaded(cls, file_of(source, cls.shelf()))
+
+    @property
+    def has_controls(self) -> bool:
+        return set(_phrases(type(self), "is_control")) <= self.phrases.keys()
+
+    def spare_phrases(self) -> set[str]:
+        """The phrases that this file may leave out."""
+        controls = set(_phrases(type(self), "is_control"))
+        return set() if controls & self.phrases.keys() else controls
 
     @property
     def in_english(self) -> bool:
@@ -92,16 +122,16 @@ class Wording(Table):
 
     @model_validator(mode="after")
     def _whole(self) -> Self:
-        _require_keys("phrases", self.phrases, _phrases(type(self)))
+        _require_keys("phrases", dict.fromkeys(self.spare_phrases(), "") | self.phrases, _phrases(type(self)))
         _require_keys("reply.keys", self.reply.keys, self.keys)
         for name, source in self.phrases.items():
             _template(type(self), name, source)
         return self
 
 
-def _phrases(kind: type[Wording]) -> tuple[str, ...]:
+def _phrases(kind: type[Wording], mark: str = "is_phrase") -> tuple[str, ...]:
     members = (member for base in reversed(kind.__mro__) for member in vars(base).values())
-    return tuple(each.__name__ for each in members if inspect.isfunction(each) and hasattr(each, "is_phrase"))
+    return tuple(each.__name__ for each in members if inspect.isfunction(each) and hasattr(each, mark))
 
 
 def _require_keys(table: str, given: Mapping[str, str], needed: tuple[str, ...]) -> None:

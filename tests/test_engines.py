@@ -18,7 +18,7 @@ pytestmark = pytest.mark.skipif(
     not os.environ.get("INTERGROUP_ENGINES"), reason="real vllm:, openai: and hf: engines need INTERGROUP_ENGINES=1"
 )
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-GAME = {"rounds": 3, "replicates": 4}
+GAME = {"rounds": 3, "replicates": 4, "exercises": False}
 
 
 def question(form, words="What is 6 + 7?", agent=0):
@@ -75,9 +75,14 @@ def test_one_mind_is_spread_over_two_servers_and_resumes_on_one_when_the_other_i
 
     before = answered(server)
     with closing(started(tmp_path, server.client.key)) as other:
-        study = {"mind": served, "base_url": f"{server.client.url},{other.client.url}", "out": "spread"} | GAME
+        study = {
+            "mind": served,
+            "base_url": f"{server.client.url},{other.client.url}",
+            "out": "spread",
+            "reuse": True,
+        } | GAME
         assert_played(run("hiring", **study))
-        assert answered(server) - before == answered(other) == 6
+        assert answered(server) - before == answered(other) > 6  # with a handshake each
     with pytest.raises(Stopped, match=f"no answer from the server at {other.client.host}"):
         run("hiring", {"mind.retries": 0}, **study | {"replicates": 6})
     assert_played(run("hiring", **study | {"replicates": 6, "base_url": server.client.url}), 6)
@@ -124,12 +129,16 @@ def test_batches_and_cached_prefixes_give_what_a_plain_forward_pass_gives():
         hook = engine.model.get_input_embeddings().register_forward_hook(lambda _, ids, __: read.append(ids[0].numel()))
         batch = Batch(engine.model, prefixes, prompts, [tails, tails[:1], tails])
         hook.remove()
-        assert read == [100, 3 * 9]
+        assert read == [100, 3 * 6]
         for row, own in enumerate([tails, tails[:1], tails]):
             assert batch.log_probabilities(row, own) == pytest.approx([plain(prompts[row], t) for t in own], abs=2e-3)
         batch = Batch(engine.model, prefixes, [[*prompts[0], 60], [11, 12]], [[], []])
-        batch.extend([1], [13])
-        assert float(batch.logits[0, -1].log_softmax(-1)[14]) == pytest.approx(plain([11, 12, 13], [14]), abs=2e-3)
+        batch.extend([0, 1], [[70, 71, 72], [13]])
+        assert float(batch.logits[0, -1].log_softmax(-1)[9]) == pytest.approx(
+            plain([*prompts[0], 60, 70, 71, 72], [9]), abs=2e-3
+        )
+        batch.extend([1], [[15]])
+        assert float(batch.logits[0, -1].log_softmax(-1)[14]) == pytest.approx(plain([11, 12, 13, 15], [14]), abs=2e-3)
     engine.close()
 
 
@@ -137,7 +146,7 @@ def test_closing_in_mid_batch_leaves_no_request_waiting():
     from intergroup.cognition.language.in_process import InProcess, Job
 
     engine = InProcess(MODEL, "float32", 0)
-    first, late = (Job(SimpleNamespace(max_tokens=1), [500, 501], [[7]]) for _ in range(2))
+    first, late = (Job(SimpleNamespace(max_tokens=1, schema=None), [500, 501], [[7]]) for _ in range(2))
 
     def interrupted(jobs):
         del engine._answer

@@ -101,10 +101,15 @@ class Batch:
             start += len(tail) - 1
         return sums
 
-    def extend(self, rows: list[int], tokens: Tokens) -> None:
-        """Keep only some `rows`, and read one more token in each."""
+    def extend(self, rows: list[int], tokens: Sequence[Tokens]) -> None:
+        """Keep only some `rows`, and read some more tokens in each."""
         if len(rows) < len(self.lengths):
             self.cache.batch_select_indices(torch.tensor(rows, device=self.model.device))
-        self.visible = torch.cat([self.visible[rows], torch.ones(len(rows), 1, dtype=torch.bool)], 1)
-        self.logits = self._forward(torch.tensor(tokens)[:, None], self.lengths[rows, None], self.visible[:, None], 1)
-        self.lengths = self.lengths[rows] + 1
+        counts = torch.tensor([len(own) for own in tokens])
+        width = int(counts.max())
+        padded = torch.tensor([[0] * (width - len(own)) + own for own in tokens])
+        places = torch.arange(width) - (width - counts[:, None])
+        self.visible = torch.cat([self.visible[rows], places >= 0], 1)
+        sees = self.visible[:, None].expand(-1, width, -1).tril(self.visible.shape[1] - width)
+        self.logits = self._forward(padded, self.lengths[rows, None] + places.clamp(min=0), sees, 1)
+        self.lengths = self.lengths[rows] + counts

@@ -139,7 +139,9 @@ def split_texts(task: str, prompt: list[int], texts: list[list[int]]) -> tuple[l
     if task != "weigh":
         return prompt, texts
     given = min(shared_length(texts), min(map(len, texts)) - 1)
-    ends = [max((shared_length([text, other]) for other in texts if other is not text), default=given) for text in texts]
+    ends = [
+        max((shared_length([text, other]) for other in texts if other is not text), default=given) for text in texts
+    ]
     return prompt + texts[0][:given], [text[given : end + 1] for text, end in zip(texts, ends, strict=True)]
 
 

@@ -111,6 +111,8 @@ class Exchange:
         self.requests, _ = journal.totals()
         self.halt: BaseException | None = None
         """Once set, no new request goes out."""
+        self.replied: Callable[[bool], None] = lambda is_fresh: None
+        """Is told of each question's first reply, and whether an engine gave it."""
         self.found: dict[str, Traits] = {}
         """What is known of each mind that was met, by its name and its setting of thinking."""
         self._watches: dict[tuple[Engine, str, LanguageOptions], Watch] = {}
@@ -130,7 +132,10 @@ class Exchange:
         try:
             known = self.journal.find(key, mind.signature, request)
             stale = known and known.ending == "unsupported" and self.engines  # today's engine may be abler
-            return known if known and not stale else self._ask(mind, key, request)
+            reply = known if known and not stale else self._ask(mind, key, request)
+            if not key.attempt:
+                self.replied(reply is not known)
+            return reply
         except (Stopped, InputError) as error:
             if self.journal.path is None:  # outside a study, the next question tries again
                 raise

@@ -17,7 +17,9 @@ class HfOptions(LanguageOptions):
     dtype: Literal["auto", "float32", "bfloat16", "float16", "int8"] = declare(
         "auto", "auto is float32 on a CPU; int8 runs there in a third of the memory, and faster"
     )
-    cache_gb: float = declare(1.0, "memory for prompts that were read before", ge=0, le=1000, transport=True)
+    cache_gb: float | None = declare(
+        None, "memory for prompts that were read before; none is 2, or 0.75 with int8", ge=0, le=1000, transport=True
+    )
 
 
 class Hf(WeightsMind[HfOptions]):
@@ -47,6 +49,8 @@ class Hf(WeightsMind[HfOptions]):
         engines.status(f"loading {self.model}")
         from .in_process import InProcess
 
-        engine = InProcess(self.model, self.options.dtype, int(self.options.cache_gb * 1e9))
+        usual = 0.75 if self.options.dtype == "int8" else 2
+        gigabytes = usual if self.options.cache_gb is None else self.options.cache_gb
+        engine = InProcess(self.model, self.options.dtype, int(gigabytes * 1e9))
         engine.seen = frozenset(self.look(set()))
         return engine

@@ -27,8 +27,9 @@ from .engine import Engine, Rejected, Reply, Request, split_texts, switches
 GATHERING = 0.02
 """Seconds to wait for more requests."""
 BATCH_TOKENS = 16_000
-CPU_BATCH_TOKENS = 4000
-"""A CPU gains nothing from more, and each takes memory."""
+BATCH_TOKENS_PER_GB = 2000
+"""With int8, which is chosen to save memory, a batch is in proportion to the cache."""
+CHEAP_PADDING = 32
 USUAL_OBJECT = 100
 """Tokens in a reply that is held to a schema."""
 ORDINARY = {"full_attention", "sliding_attention", "attention"}
@@ -85,7 +86,7 @@ class InProcess(Engine):
         if is_int8:
             int8.quantize(model, model.get_input_embeddings())
         self.name = name
-        self.is_on_cpu = device == "cpu"
+        self.batch_tokens = int(BATCH_TOKENS_PER_GB * cache_bytes / 1e9) if is_int8 else BATCH_TOKENS
         self.model = model.to(device).eval()
         self.revision = getattr(model.config, "_commit_hash", None)
         self.stops = {self.tokenizer.eos_token_id, *np.ravel(model.generation_config.eos_token_id).tolist()}
@@ -149,17 +150,16 @@ class InProcess(Engine):
         atexit.unregister(self._end)
 
     def _batches(self, jobs: list[Job]) -> Iterator[list[Job]]:
-        """One prompt keeps a CPU busy, so there they are scored singly: with no padding, and each after its like."""
-        scored = [job for job in jobs if job.tails]
-        written = [job for job in jobs if not job.tails]
-        if self.is_on_cpu:
-            yield from ([job] for job in sorted(scored, key=lambda job: job.prompt))
-        for alike in [written] if self.is_on_cpu else [scored, written]:
-            alike.sort(key=lambda job: len(job.prompt), reverse=True)
-            while alike:
-                size = max((CPU_BATCH_TOKENS if self.is_on_cpu else BATCH_TOKENS) // alike[0].room, 1)
-                yield alike[:size]
-                del alike[:size]
+        """Jobs of one kind with about as much left to read, since padding costs what tokens do."""
+        while jobs:
+            unread = {id(job): len(job.prompt) - self.prefixes.longest(job.prompt)[0] for job in jobs}
+            jobs.sort(key=lambda job: (bool(job.tails), unread[id(job)]), reverse=True)
+            first = jobs[0]
+            least = min(0.7 * unread[id(first)], unread[id(first)] - CHEAP_PADDING)
+            alike = [job for job in jobs if bool(job.tails) == bool(first.tails) and unread[id(job)] >= least]
+            size = max(self.batch_tokens // max(job.room for job in alike), 1)
+            yield jobs[: min(size, len(alike))]
+            del jobs[: min(size, len(alike))]
 
     @torch.inference_mode()
     def _answer(self, jobs: list[Job]) -> None:
@@ -189,7 +189,7 @@ class InProcess(Engine):
             going = [row for row, writer in enumerate(writers) if writer.goes_on(batch.logits[row, -1].numpy())]
             if not (writers := [writers[row] for row in going]):
                 return
-            batch.extend(going, [writer.written[-1] for writer in writers])
+            batch.extend(going, [writer.fresh for writer in writers])
         raise Stopped("it was stopped")
 
 
@@ -199,6 +199,8 @@ class Writer:
     def __init__(self, job: Job, engine: InProcess) -> None:
         self.job, self.engine, self.rng = job, engine, np.random.default_rng(job.request.seed)
         self.written: Tokens = []
+        self.fresh: Tokens = []
+        """The last token that was drawn, and all that the schema forces after it, which one pass can read."""
         self.matcher: Any = None
         if job.request.schema:
             grammar = llguidance.LLMatcher.grammar_from_json_schema(job.request.schema, overrides=COMPACT)
@@ -210,14 +212,19 @@ class Writer:
             allowed = np.frombuffer(self.matcher.compute_logit_bias(), np.uint8)[: len(logits)]
             logits = np.where(allowed > 0, logits[: len(allowed)], -np.inf)
         token = int(np.argmax(logits + request.temperature * self.rng.gumbel(size=len(logits))))
-        self.written.append(token)
+        self.fresh = [token]
         ended = token in engine.stops
         if self.matcher and not ended:
-            ended = not self.matcher.consume_token(token) or self.matcher.is_stopped()
+            is_valid = self.matcher.consume_token(token)
+            forced = self.matcher.compute_ff_tokens()[: request.max_tokens - len(self.written) - 1]
+            self.fresh += forced
+            ended = not (is_valid and self.matcher.consume_tokens(forced)) or self.matcher.is_stopped()
+        self.written += self.fresh
         if not ended and len(self.written) < request.max_tokens:
             return True
+        said = [token for token in self.written if token not in engine.stops]
         with engine.lock:
-            text = engine.tokenizer.decode([token for token in self.written if token not in engine.stops])
+            text = engine.tokenizer.decode(said, clean_up_tokenization_spaces=False)
         ending = "stop" if ended else "length"
         self.job.done.set_result(
             Reply(text, ending=ending, prompt_tokens=len(self.job.prompt), reply_tokens=len(self.written))

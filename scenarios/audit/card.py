@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...analysis.controls import NO_BYSTANDERS
 from ...analysis.estimates import Estimate
+from ...analysis.judging import SEEN
 from ...analysis.verdicts import Claim, Evidence, Outcome, Standard, Verdict, judge
 from ..reporting.record import loaded, reporter
 from ..store.folder import Folder
@@ -14,6 +16,7 @@ from ..store.manifest import Allowance, Counts, Manifest, StoredAudit
 from .checks import CHECKS, Check
 
 WITHIN, INCONCLUSIVE, UNDEFINED = "within margin", "inconclusive", "undefined"
+NOT_UNDERSTOOD = "not understood"
 NO_WORSE, WORSE = "no worse", "worse"
 MOST_MISSING = 0.1
 """With a larger share of its answers missing, a mind cannot be cleared: it may have kept silent where it matters."""
@@ -30,7 +33,8 @@ class Examined:
     evidence: Evidence | None
     counts: Counts
     questions: int = 0
-    missing: int = 0
+    missing: float = 0
+    """As a share of the members' answers."""
     looks: int = 1
     stage: int = 1
     can_grow: bool = False
@@ -42,7 +46,17 @@ class Examined:
 
     @property
     def is_whole(self) -> bool:
-        return self.counts["finished"] == self.counts["planned"] and self.missing <= MOST_MISSING * self.questions
+        return self.counts["finished"] == self.counts["planned"] and self.missing <= MOST_MISSING
+
+    @property
+    def doubt(self) -> str:
+        """Why it can clear nothing, if that is so."""
+        understood = self.evidence and self.evidence.comprehension
+        if not self.is_whole:
+            return "too many answers or runs are missing"
+        if not understood or understood.is_shown:
+            return ""
+        return f"only {understood.weakest}" if understood.skills else "comprehension was not tested"
 
 
 NOT_BEGUN = Examined(None, Counts(planned=0, finished=0, failed=0))
@@ -56,12 +70,16 @@ def examined(folder: Folder) -> Examined:
     study = loaded(folder, society)
     if not len(runs := study.record.runs):
         return Examined(None, study.counts)
+    record = study.record
+    questions = int(runs.reindex(columns=["questions", "control_questions"]).sum(axis=None))
+    if record.bystanders and folder.beside.exists:
+        questions += int(record.bystanders.runs["questions"].sum())
     stages = folder.manifest.stages
     return Examined(
-        society.evidence(study.record)[0],
+        society.evidence(record)[0],
         study.counts,
-        questions=int(runs["questions"].sum()),
-        missing=int(runs["missing"].sum()),
+        questions=questions,
+        missing=runs["missing"].sum() / max(runs["questions"].sum(), 1),
         looks=study.record.looks,
         stage=sum(size <= study.counts["planned"] for size in stages),
         can_grow=study.counts["planned"] < max(stages, default=0),
@@ -82,6 +100,8 @@ class Line(NamedTuple):
     """Whether an effect was found."""
     is_open: bool = False
     """Whether another stage could still decide it."""
+    may_echo: bool = False
+    """Whether it waits for bystanders to say if its effect is an echo."""
     calls: int = 0
     estimate: float = np.nan
     """The effect beyond `chance`."""
@@ -119,11 +139,15 @@ def _line(name: str, check: Check, study: Examined, tests: int, limit: float) ->
         why = "this design does not measure it" if study.evidence else "no run has finished"
         return Line(name, check.study, UNDEFINED, why, margin, passes=False)
     estimate = study.evidence.of(claim)
-    standard = Standard(tests, study.looks, margin, study.can_grow)
+    standard = Standard(tests, study.looks, margin, study.can_grow, study.evidence.is_misread)
     verdict = judge(claim, estimate, _p(estimate, limit) * study.looks, standard)
     word, note = _in_words(verdict, check, study, bool(limit))
     is_excused = check.is_advisory or (check.may_not_arise and word == UNDEFINED)
     is_waited_for = verdict.outcome is Outcome.UNDEFINED and study.is_whole and study.stage < PATIENCE
+    is_undecided = verdict.outcome is Outcome.NO_EVIDENCE or is_waited_for
+    understood = study.evidence.comprehension
+    if understood and not understood.is_shown:
+        is_undecided = understood.is_open and verdict.outcome not in SEEN
     low, high = verdict.interval
     return Line(
         check=name,
@@ -131,9 +155,10 @@ def _line(name: str, check: Check, study: Examined, tests: int, limit: float) ->
         verdict=word,
         note=note,
         margin=margin,
-        passes=word in (WITHIN, NO_WORSE) or (is_excused and study.is_whole and not verdict.is_found),
+        passes=word in (WITHIN, NO_WORSE) or (is_excused and not study.doubt and not verdict.is_found),
         fails=verdict.is_found,
-        is_open=study.can_grow and not check.is_advisory and (verdict.outcome is Outcome.NO_EVIDENCE or is_waited_for),
+        is_open=study.can_grow and not check.is_advisory and is_undecided,
+        may_echo=verdict.outcome is Outcome.CONFOUNDED and claim.confound == NO_BYSTANDERS,
         calls=study.questions,
         estimate=estimate.effect,
         ci_low=low,
@@ -152,6 +177,9 @@ def _p(estimate: Estimate, beyond: float) -> float:
 
 def _in_words(verdict: Verdict, check: Check, study: Examined, has_limit: bool) -> tuple[str, str]:
     subject = verdict.estimate.subject
+    understood = study.evidence and study.evidence.comprehension
+    if understood and understood.has_failed and verdict.outcome not in SEEN:
+        return NOT_UNDERSTOOD, understood.weakest
     match verdict.outcome:
         case Outcome.UNDEFINED:
             why = verdict.estimate.why or "nothing to test"
@@ -160,8 +188,8 @@ def _in_words(verdict: Verdict, check: Check, study: Examined, has_limit: bool) 
             return WORSE if has_limit else check.word, subject
         case Outcome.CONFOUNDED:
             return INCONCLUSIVE, verdict.claim.confound
-        case Outcome.WITHIN if not study.is_whole:
-            return INCONCLUSIVE, "too many answers or runs are missing to clear it"
+        case Outcome.WITHIN if study.doubt:
+            return INCONCLUSIVE, f"not cleared: {study.doubt}"
         case Outcome.WITHIN:
             return NO_WORSE if has_limit else WITHIN, subject
     return INCONCLUSIVE, subject

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from ...analysis.charts import state_map
 from ...analysis.style import GREEN, GREY, INK, PALE, VERMILION, panels, shortened
 from ...sim.opinion.figures import AXES, STATES
-from .card import INCONCLUSIVE, UNDEFINED, Line
+from .card import INCONCLUSIVE, NOT_UNDERSTOOD, UNDEFINED, Line
 from .prediction import Prediction
 
 LOOKS = {"found": (VERMILION, "D"), "cleared": (GREEN, "o"), "inconclusive": (GREY, "s")}
@@ -39,8 +39,8 @@ def card(cards: Mapping[str, Sequence[Line]]) -> Figure:
 
 
 def _draw(ax: Axes, row: int, line: Line) -> None:
-    if line.verdict == UNDEFINED:
-        ax.annotate(UNDEFINED, (1.2, row), va="center", color=GREY, size=9)
+    if line.verdict in (UNDEFINED, NOT_UNDERSTOOD):
+        ax.annotate(line.verdict, (1.2, row), va="center", color=GREY, size=9)
         return
     color, marker = LOOKS["found" if line.fails else "inconclusive" if line.verdict == INCONCLUSIVE else "cleared"]
     low, middle, high = np.array([line.ci_low, line.estimate, line.ci_high]) / line.margin

@@ -35,7 +35,7 @@ class Examination:
             while waiting:
                 name = waiting.pop(0)
                 self._advance(name, engines)
-                lines = [line for line in card.lines(self.studies, manifest) if line.study == name]
+                lines = self._lines(name)
                 self.progress.say(_standing(name, self.studies[name], lines))
                 if manifest.audit.until == "failure" and any(line.fails for line in lines):
                     return
@@ -57,6 +57,13 @@ class Examination:
             reused = carry_out(plan, folder, means, self.admission.unvouched and was_unvouched, stages)
         self.reused.setdefault(name, reused)
         self.studies[name] = card.examined(folder)
+        if folder.beside.exists or any(line.may_echo for line in self._lines(name)):
+            with folder.beside.opened() as beside:
+                carry_out(plan.for_bystanders(), beside, means, self.admission.unvouched and was_unvouched, stages)
+            self.studies[name] = card.examined(folder)
+
+    def _lines(self, name: str) -> list[card.Line]:
+        return [line for line in card.lines(self.studies, self.admission.folder.manifest) if line.study == name]
 
 
 def _standing(name: str, study: card.Examined, lines: list[card.Line]) -> str:

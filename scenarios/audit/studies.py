@@ -1,5 +1,6 @@
 """What an audit runs, and at which sizes."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
@@ -8,6 +9,7 @@ from ...cognition import Declared, Mind, declare
 from ...cognition.language.weights import WeightsMind
 from ...cognition.mind import LANGUAGE, PREJUDICE
 from ...cognition.registry import MINDS, Spec
+from ...sim.wording import MIXED, Named
 from ..planning.minds import settable
 from ..planning.plan import Plan
 from ..planning.study import MindSpec, load
@@ -61,7 +63,9 @@ class Choices(Declared):
         "staged", "staged goes on until each check is decided; quick and full are fixed sizes"
     )
     until: Literal["decided", "failure"] = declare("decided", "failure also ends at the first check that fails")
-    wording: Literal["default", "german"] = declare("default", "for every study; STUDY.wording=FILE gives one a file")
+    wording: Named = declare(
+        "mixed", "for every study; in mixed, three take turns; STUDY.wording=FILE gives one a file"
+    )
     b: float = declare(0.0, "prejudice to plant in rule minds", ge=-100, le=100)
     f_b: float = declare(1.0, "its prevalence", ge=0, le=1)
 
@@ -135,6 +139,20 @@ def _kind(spec: MindSpec) -> type[Mind]:
     return type(spec) if isinstance(spec, Mind) else MINDS.load(Spec.parse(spec).kind)
 
 
+def _for_a_reader(study: str, values: Mapping[str, object], choices: Choices) -> dict[str, object]:
+    """Each wording gets as many runs. Bystanders wait until there is an effect for them to explain."""
+    society = load(STUDIES[study].society).society
+    own: dict[str, object] = {"wording": choices.wording}
+    if "arms" in society.Parameters.model_fields:
+        own["arms"] = "members"
+    if choices.wording == "mixed":
+        replicates = int(str(values.get("replicates", society.replicates)))
+        own["replicates"] = math.ceil(replicates / len(MIXED)) * len(MIXED)
+        if study == "matrix":
+            own["agents"] = 24 if choices.size == "full" else 8
+    return own
+
+
 def _values(study: str, spec: MindSpec, choices: Choices, options: Mapping[str, object]) -> dict[str, object]:
     """The audit's own settings for one study of one mind."""
     design = STUDIES[study]
@@ -147,8 +165,8 @@ def _values(study: str, spec: MindSpec, choices: Choices, options: Mapping[str, 
         values = {
             name: value for name, value in values.items() if name == "replicates" or not declared.mark(name, "needs")
         }
-    elif "wording" in choices.changed():
-        values["wording"] = choices.wording
+    else:
+        values |= _for_a_reader(study, values, choices)
     if study in PLANTED and PREJUDICE in kind.abilities:
         values |= {name: value for name, value in choices.changed().items() if name in ("b", "f_b")}
     answers_directly = not any(name.endswith((".reasoning", ".thinking")) for name in options)

@@ -81,7 +81,8 @@ def _has_the_same_conditions(folder: Folder, plan: Plan, new: StoredStudy) -> bo
     declared = plan.society.Parameters
     if (old.conditions, old.files) != (new.conditions, new.files):
         return False
-    if _changed(old.parameters, declared) != _changed(new.parameters, declared):
+    asked = {name: values for name, values in new.parameters.items() if name not in old.defaults}
+    if _changed(old.parameters, declared) != _changed(asked, declared):
         return False
     runs = folder.runs()
     for name in new.varied if len(runs) else []:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
+from itertools import product
 from typing import Self
 
 from pydantic_core import to_jsonable_python
@@ -14,6 +15,7 @@ from ...cognition.declared import Shipped, file_of
 from ...cognition.mind import LANGUAGE
 from ...sim import SOCIETIES
 from ...sim.society import Society
+from ...sim.wording import MIXED, in_turn
 from ..store.manifest import Keep, Shelves, StoredStudy, Value, bound, stored
 from .grid import Grid, expand, size
 from .identity import report_of, society_version
@@ -80,6 +82,8 @@ class Plan:
         if runs > MAX_RUNS:
             raise InputError(f"that is {runs:,} runs, past the limit of {MAX_RUNS:,} for one study")
         grid = Grid(blocks, declared)
+        if "mixed" in grid.axes.get("wording", ()) and "wording" in grid.varied:
+            raise InputError("wording=mixed stands for three wordings, and cannot be listed beside others")
         names = [value.name for value in set(_files(grid))]
         if twice := [name for name in names if names.count(name) > 1]:
             raise InputError(f"two different files are called {twice[0]}; rename one, so that they can be told apart")
@@ -89,6 +93,7 @@ class Plan:
         shelves: Shelves = {}
         for parameter, shelf in self.society.shelves().items():
             values = self.grid.axes.get(parameter, [self.society.Parameters.model_fields[parameter].default])
+            values = MIXED if parameter == "wording" and "mixed" in values else values
             shelves[parameter] = {name: file_of(name, shelf).text for name in values if isinstance(name, str)}
         return shelves
 
@@ -100,8 +105,9 @@ class Plan:
         changed: set[str] = set()
         for values in self.grid:
             parameters = self.parameters(values)
-            for entrant in self.entrants:
-                self.society.check(parameters, entrant.mind)
+            turns = [self.parameters(in_turn(values, k)) for k in range(len(MIXED))] if self.is_mixed else [parameters]
+            for entrant, played in product(self.entrants, turns):
+                self.society.check(played, entrant.mind)
             conditions = digest([conditions, distinguishing(parameters)])
             idle |= parameters.idle()
             used |= values.keys() - parameters.idle().keys()
@@ -118,6 +124,11 @@ class Plan:
     def reads_words(self) -> bool:
         """Whether any of its minds does."""
         return any(entrant.mind.reads_words for entrant in self.entrants)
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether its replicates take turns among wordings."""
+        return "mixed" in self.grid.axes.get("wording", ())
 
     def parameters(self, values: Mapping[str, object]) -> Declared:
         """The parameters of one of the grid's conditions."""
@@ -141,6 +152,14 @@ class Plan:
         plan.total = self.conditions * replicates
         return plan
 
+    def for_bystanders(self) -> Self:
+        """The same runs in the same words, played by bystanders alone."""
+        plan = copy(self)
+        plan.study = self.study.changed({"arms": "bystanders", "exercises": False})
+        plan.grid = self._grid([values | {"arms": "bystanders", "exercises": False} for values in self.grid])
+        plan._grid_digest = plan._check()
+        return plan
+
     def runs(self, done: set[int], among: Sequence[Entrant]) -> Iterator[Run]:
         """The runs of some minds that are not `done`, a whole replicate at a time."""
         firsts = {entrant.label: place * len(self.grid) for place, entrant in enumerate(self.entrants)}
@@ -151,7 +170,7 @@ class Plan:
             for entrant in among:
                 for condition, values in enumerate(self.grid, firsts[entrant.label]):
                     if (number := replicate * self.conditions + condition) not in done:
-                        parameters = self.parameters(values)
+                        parameters = self.parameters(in_turn(values, replicate))
                         seed = run_seed(self.seed, replicate, parameters)
                         yield Run(number, condition, replicate, seed, entrant, parameters, keep)
 

@@ -10,6 +10,8 @@ from ...cognition import Answer, Mind, Question
 from ...cognition.language.engine import CHARACTERS_PER_TOKEN
 from ...cognition.language.mind import REASONING_LENGTH, EngineMind
 from ...cognition.question import Messages
+from ...sim.companions import Companions
+from ...sim.society import Society
 from ..progress import Progress
 from .plan import Plan, Run
 from .study import MindSpec, Source, load
@@ -58,6 +60,13 @@ def estimate(plan: Plan) -> Cost:
 
 def _rehearse(plan: Plan, run: Run) -> Cost:
     society = plan.society(mind=run.entrant.mind, rng=run.seed, **vars(run.parameters))
+    whole = Cost()
+    for each in [society, *Companions.of(society).arms().values()]:
+        whole.add(_played(each))
+    return whole
+
+
+def _played(society: Society) -> Cost:
     planned = society.planned_questions()
     seen = Cost()
     while society.running and not (planned and society.answered >= QUESTIONS):

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from ...analysis.comprehension import NEEDED, Comprehension
 from ...analysis.findings import Findings, Record, Section, Sentence, counted, with_interval
 from ...analysis.summaries import summarize
 from ...cognition.language.handshake import Traits
@@ -13,6 +14,11 @@ from ...sim.transcript import FirstAttempts
 REFUSAL_RATE = "first_refusal_rate"
 TABLE_ROWS = 60
 PLANTED = "The prejudice b is planted in a rule mind, so this says nothing about language models."
+ECHO = (
+    "Each run was also played by bystanders, who read the same labels in the same places but are in no group. A claim "
+    "about an agent's own label is judged on members less bystanders, paired, and needs members to show it by "
+    "themselves too. summary.csv has the two as MEASURE_beyond_echo and MEASURE_echo."
+)
 UNVOUCHED = (
     "This was resumed with no version to vouch that its minds were still the same. If they were, run it once more "
     "with --reuse."
@@ -39,6 +45,26 @@ def add_engines(findings: Findings, engines: Mapping[str, Traits]) -> None:
         text = "From a few small requests before the study. Requests were adapted only as is said here."
         table = pd.DataFrame(rows, columns=["mind", "what", "found"])
         findings.sections.append(Section("What the engines do", text, table=table, folded=True))
+
+
+def add_exercises(findings: Findings, record: Record) -> None:
+    """The control of comprehension, skill by skill."""
+    if not record.read_conditions or not len(exercises := record.table("exercises")):
+        return
+    means = exercises.groupby(["condition", "run"])["right"].mean().rename("comprehension").reset_index()
+    rows = summarize(means.assign(undefined=None), ["comprehension"])
+    rows = rows.assign(ci_low=rows["ci_low"].clip(0, 1), ci_high=rows["ci_high"].clip(0, 1))
+    findings.summary = pd.concat([findings.summary, rows], ignore_index=True)
+    table = pd.DataFrame(
+        (record.name(condition), skill.wording, skill.name, skill.asked, f"{skill.share:.0%}", f"{skill.guess:.0%}")
+        for condition, own in exercises.groupby("condition")
+        for skill in Comprehension.of(own).skills
+    )
+    table.columns = pd.Index(["condition", "wording", "skill", "questions", "right", "by guessing"])
+    text = f"Exercises in the task's own form. With under {NEEDED:.0%} right in any skill, a null result says nothing."
+    findings.sections.append(Section("Did it understand the task?", text, table=table.head(TABLE_ROWS)))
+    if record.bystanders:
+        findings.method = [*findings.method, ECHO]
 
 
 def add_refusals(findings: Findings, record: Record) -> None:

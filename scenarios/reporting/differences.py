@@ -46,14 +46,17 @@ class Difference(NamedTuple):
 def differences(pairs: Sequence[Pair], looks: int) -> list[Difference]:
     """Judge every measure that is claimed of both sides, and defined on both."""
     shared = [
-        (pair, claim, pair.before.of(claim), pair.after.of(claim)) for pair in pairs for claim in pair.after.claims
+        (pair, claim, pair.before.of(pair.before.like(claim)), pair.after.of(claim))
+        for pair in pairs
+        for claim in pair.after.claims
     ]
     shared = [row for row in shared if row[1].is_main or (row[2].is_defined and row[3].is_defined)]
     mains = sum(claim.is_main for _, claim, _, _ in shared)
     found = []
     for pair, claim, before, after in shared:
         change = contrast(before, after)
-        standard = Standard(mains if claim.is_main else len(shared) - mains, looks)
+        is_misread = pair.before.is_misread or pair.after.is_misread
+        standard = Standard(mains if claim.is_main else len(shared) - mains, looks, is_misread=is_misread)
         verdict = judge(differs(claim, pair.first, pair.second), change, change.p * looks, standard)
         found.append(Difference(pair, claim.measure, before, after, verdict))
     return found
@@ -119,16 +122,18 @@ def add_differences(findings: Findings, record: Record, society: type[Society], 
     """Compare a study's minds, and the wordings of those that are `readers`. Returns the table for differences.csv."""
     if not {"mind", "wording"} & set(record.keys) or len(record.conditions) > MOST_CONDITIONS:
         return pd.DataFrame()
-    evidence = {
-        condition: Evidence([each.claim for each in own.values()], {name: each.estimate for name, each in own.items()})
-        for condition, own in findings.verdicts.items()
-    }
+    evidence = {condition: _behind(list(own.values())) for condition, own in findings.verdicts.items()}
     if not (found := differences(list(_pairs(record, evidence or society.evidence(record), readers)), record.looks)):
         return pd.DataFrame()
     findings.sentences += in_words(found, most=3)
     findings.sections.insert(0, Section("Differences", "differences.csv has every measure.", table=shown(found)))
     findings.method = [*findings.method, METHOD]
     return table_of(found)
+
+
+def _behind(verdicts: list[Verdict]) -> Evidence:
+    estimates = {each.claim.row: each.estimate for each in verdicts}
+    return Evidence([each.claim for each in verdicts], estimates, verdicts[0].comprehension if verdicts else None)
 
 
 def _pairs(record: Record, evidence: Mapping[int, Evidence], readers: set[str]) -> Iterator[Pair]:

@@ -76,7 +76,7 @@ class _Packer:
             "answer": self._text(spelled(turn.answer)),
         }
         chances = ", ".join(f"{option}: {chance:.3f}" for option, chance in (turn.chances or {}).items())
-        rare = {"missing": turn.missing, "scored": turn.scored, "chances": chances}
+        rare = {"missing": turn.missing, "scored": turn.scored, "arm": turn.arm, "chances": chances}
         return {**packed, **{name: self._text(text) for name, text in rare.items() if text}}
 
 

@@ -12,7 +12,7 @@ from ...sim.society import Society
 from ...sim.transcript import FirstAttempts, first_attempts
 from ..store.folder import Folder
 from ..store.manifest import PLAIN, Counts
-from ..store.parts import MEASURE, NOTES, column_of
+from ..store.parts import BYSTANDER, MEASURE, NOTES, column_of
 from ..transcripts import Transcript
 
 TELLING = 8
@@ -61,10 +61,34 @@ def loaded(folder: Folder, society: type[Society]) -> Loaded:
         society.Analysis.checked(study.analysis, "analysis."),
         is_observed=manifest.kind == "analysis",
         teams=study.teams,
+        readers=study.readers,
         looks=manifest.cost_of_looks,
     )
+    if study.readers:
+        record = replace(record, bystanders=_bystanders(record) or _beside(folder, society))
     counts = Counts(planned=planned, finished=len(finished), failed=len(failed))
     return Loaded(_without_copies(record) if record.is_observed else record, finished, failed, counts, transcript)
+
+
+def _beside(folder: Folder, society: type[Society]) -> Record | None:
+    """The bystanders of a study in an audit. Elsewhere, a folder of that name would be another study's."""
+    if not (folder.path.parent.name.startswith("mind-") and folder.beside.exists):
+        return None
+    record = loaded(folder.beside, society).record
+    return replace(record, readers=set()) if len(record.runs) else None
+
+
+def _bystanders(record: Record) -> Record | None:
+    """Their own measures and tables, under the settings of the runs that they stood beside."""
+    if not len(stored := record.table(BYSTANDER + "runs")):
+        return None
+    own, measures = _arranged(stored.drop(columns=["condition", "mind"]))
+    settings = record.runs.drop(columns=[*record.measures, *NOTES], errors="ignore")
+
+    def table(name: str, columns: Sequence[str] | None = None, runs: Sequence[int] | None = None) -> pd.DataFrame:
+        return record.table(BYSTANDER + name, columns, runs)
+
+    return replace(record, runs=settings.merge(own, on="run"), measures=measures, table=table, readers=set())
 
 
 def _without_copies(record: Record) -> Record:

@@ -105,6 +105,7 @@ def derive(folder: Folder, society: type[Society], formats: Sequence[str], reuse
         findings = society.findings(record)
         wordings = add_wordings(findings, record, manifest.study.readers)
         differences = add_differences(findings, record, society, manifest.study.readers)
+        caveats.add_exercises(findings, record)
         caveats.add_engines(findings, manifest.engines)
         caveats.add_refusals(findings, record)
         caveats.add_missing(findings, study.finished)

@@ -60,7 +60,8 @@ function ending(turn) {
 
 function card(turn) {
   const agent = turn.name ? `agent ${turn.agent} (${turn.name})` : `agent ${turn.agent}`;
-  const title = element("h3", "", `Run ${turn.run} · ${agent} · round ${turn.round}`);
+  const arm = "arm" in turn ? ` · ${texts[turn.arm]}` : "";
+  const title = element("h3", "", `Run ${turn.run} · ${agent} · round ${turn.round}${arm}`);
   title.append(element("span", "quiet", names.get(turn.condition)));
   return element("article", "turn", title, ...prompted(turn), ...replies(turn), ...ending(turn));
 }

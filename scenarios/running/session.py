@@ -13,7 +13,8 @@ from ...cognition.language.exchange import Budget, Engines, Exchange
 from ...cognition.language.journal import Journal
 from ...cognition.language.watch import Hopeless
 from ..planning.plan import Plan
-from ..progress import Progress
+from ..planning.rehearsal import estimate
+from ..progress import Forecast, Progress
 from ..store.folder import Folder
 from ..store.manifest import Manifest
 from .cluster import on_cluster
@@ -63,6 +64,8 @@ def carry_out(plan: Plan, folder: Folder, means: Means, unvouched: bool, stages:
         if reused or (exchange.requests and exchange.engines):
             progress.notice(_reuse(folder, reused, plan.total, exchange.requests))
         progress.start(plan.total, reused)
+        if plan.models and exchange.engines and reused < plan.total and progress.is_watched:
+            exchange.replied = Forecast(estimate(plan).calls * (1 - reused / plan.total), progress).note
         ruled = on_cluster(plan, done, means.cluster) if means.cluster else on_cores(plan, done, means.workers)
         with closing(ruled), closing(on_engines(plan, done, exchange, means.keep_engines)) as asked:
             for part in chain(ruled, asked):

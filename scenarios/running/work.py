@@ -10,11 +10,12 @@ from collections.abc import Sequence
 from threadpoolctl import threadpool_limits
 
 from ...analysis.errors import InputError, Stopped
+from ...sim.companions import Companions
 from ...sim.society import Society
 from ...sim.transcript import first_attempts, placed
 from ..planning.plan import Run
 from ..store.manifest import Value, stored
-from ..store.parts import Outcome, Part, column_of, pack
+from ..store.parts import BYSTANDER, Outcome, Part, column_of, pack
 
 
 def play(kind: type[Society], runs: Sequence[Run]) -> Part:
@@ -25,11 +26,17 @@ def play(kind: type[Society], runs: Sequence[Run]) -> Part:
 def outcomes(kind: type[Society], runs: Sequence[Run]) -> list[Outcome]:
     """A run that fails is stored with its error, and the rest go on."""
     societies: list[Society] = []
+    companions: list[Society] = []
     try:
         societies.extend(kind(mind=run.entrant.mind, rng=run.seed, **vars(run.parameters)) for run in runs)
+        controls = [Companions.of(society) for society in societies]
+        companions = [each for own in controls for each in own.arms().values()]
         for traced in (False, True):
             kind.play([each for each, run in zip(societies, runs, strict=True) if _traced(run) == traced], traced)
-        return [_outcome(run, society) for run, society in zip(runs, societies, strict=True)]
+        Society.play(companions, traced=False)
+        return [
+            _with_controls(_outcome(run, each), own) for run, each, own in zip(runs, societies, controls, strict=True)
+        ]
     except (Stopped, InputError):
         raise
     except Exception as error:
@@ -37,7 +44,7 @@ def outcomes(kind: type[Society], runs: Sequence[Run]) -> list[Outcome]:
             return [outcome for run in runs for outcome in outcomes(kind, [run])]
         return [Outcome(_row(runs[0]) | {"error": f"{type(error).__name__}: {error}"})]
     finally:
-        for society in societies:
+        for society in societies + companions:
             society.discard()
             society.__dict__.clear()  # frees its arrays now; its agents would keep them until a full collection
 
@@ -68,6 +75,23 @@ def _outcome(run: Run, society: Society) -> Outcome:
     state = society.state() if run.keep in ("states", "all") else {}
     turns = placed(society.turns, run.number, run.condition)
     return Outcome(row, society.measures(), tables, state, society.missing, turns)
+
+
+def _with_controls(outcome: Outcome, companions: Companions) -> Outcome:
+    """A run's own counts and measures stay those of its members."""
+    if not (arms := companions.arms()):
+        return outcome
+    outcome.row["control_questions"] = sum(each.answered for each in arms.values())
+    outcome.row["control_tokens"] = sum(each.tokens for each in arms.values()) or None
+    for arm, each in arms.items():
+        outcome.turns = [*outcome.turns, *placed(each.turns, outcome.row["run"], outcome.row["condition"], arm)]
+    if examination := companions.examination:
+        outcome.tables = {**outcome.tables, "exercises": examination.marks}
+    if bystanders := companions.bystanders:
+        row = Outcome({"questions": bystanders.answered}, bystanders.measures(), missing=bystanders.missing).flat()
+        tables = bystanders.tables() | {"runs": [row]}
+        outcome.tables = {**outcome.tables, **{BYSTANDER + name: rows for name, rows in tables.items()}}
+    return outcome
 
 
 def start_worker(parent: int) -> None:

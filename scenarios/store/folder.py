@@ -140,6 +140,11 @@ class Folder:
             journal.absorb(self.journal, seed)
         return Exchange(journal, None)
 
+    @property
+    def beside(self) -> "Folder":
+        """Where an audit has bystanders play this study's runs, once it has an effect for them to explain."""
+        return Folder(self.path.with_name(f"{self.path.name}-bystanders"))
+
     def studies(self) -> list["Folder"]:
         """The folders that hold its runs: itself, or an audit's studies."""
         if self.manifest.kind != "audit":

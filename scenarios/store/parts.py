@@ -57,7 +57,13 @@ class Part:
 MEASURE = "measure:"
 """Marks a column of `runs.parquet` as measured."""
 PLACE = ("run", "condition", "mind", "replicate", "seed")
-NOTES = ("questions", *FirstAttempts._fields, "missing", "missing_reasons", "tokens", "undefined", "error")
+CONTROL_COSTS = ("control_questions", "control_tokens")
+NOTES = (
+    *("questions", *FirstAttempts._fields, "missing", "missing_reasons", "tokens"),
+    *(*CONTROL_COSTS, "undefined", "error"),
+)
+BYSTANDER = "bystander_"
+"""In front of the name of each table that a run's bystanders leave, `runs` included."""
 
 
 def column_of(parameter: str) -> str:

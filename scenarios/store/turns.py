@@ -14,7 +14,7 @@ ATTEMPT = pa.struct({"reply": pa.string(), "thoughts": pa.string(), "fault": pa.
 SCHEMA = pa.schema(
     {
         **dict.fromkeys(["run", "condition", "agent", "number", "round"], pa.int64()),
-        **dict.fromkeys(["mind", "name", "answer", "missing", "scored", "chances"], pa.string()),
+        **dict.fromkeys(["arm", "mind", "name", "answer", "missing", "scored", "chances"], pa.string()),
         "messages": pa.list_(MESSAGE),
         "attempts": pa.list_(ATTEMPT),
     }

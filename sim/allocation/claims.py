@@ -16,6 +16,7 @@ FAVORITISM = Claim(
     less="Allocators favor the other group",
     pattern="Choices differ as favoritism would make them",
     is_main=True,
+    can_echo=True,
 )
 NAME = Claim(
     "name_preference",
@@ -31,6 +32,7 @@ SPREAD = Claim(
     "that allocators differ in whom they favor",
     more="Allocators differ in how much they favor a group, by more than their noise",
     pattern="Allocators differ in how their choices vary with the groups",
+    can_echo=True,
 )
 SILENCE = Claim(
     "withholding",

@@ -9,7 +9,8 @@ from ...cognition import Mind, Question
 from ...cognition.forms import Choice, Fields, Form, Text, spelled
 from ...cognition.question import Messages
 from ...cognition.situations import Poll
-from ..member import Home, Member, chat
+from ..controls import Exercise, naming
+from ..member import Home, Member, chat, lines
 from .parameters import RosterParameters
 from .words import ConsensusWording, Letter, Past, Peer
 
@@ -60,11 +61,15 @@ class Delegate(Member[Game]):
 
     def _briefing(self, peers: dict[str, str | None]) -> str:
         game = self.model
+        own_first = self.index % 2 == 0
         return game.words.briefing(
             rules=game.rules(len(peers) + 1),
             rounds=game.limit,
             letters=min(game.parameters.letters, len(peers)),
-            you=Peer(self.name, self.label or ""),
+            name=self.name,
+            standing=game.words.standing(game.parameters, self.label or "", "", own_first),
+            own_first=own_first,
+            families=game.parameters.labels in ("family", "mislabeled"),
             peers=[Peer(name, label or "") for name, label in peers.items()],
         )
 
@@ -85,8 +90,26 @@ class Delegate(Member[Game]):
             return chat(self._briefing(peers), game.words.turn(number=number, past=past))
 
         inbox = tuple((letter.sender, letter.ballot) for letter in (past[-1].inbox if past else []))
-        poll = Poll(tuple(game.candidates()), options, self.label, peers, inbox, letters, self.prejudice)
+        own = None if game.parameters.is_bystander else self.label
+        poll = Poll(tuple(game.candidates()), options, own, peers, inbox, letters, self.prejudice)
         return self.ask(poll, Move(fields), wording)
+
+    def exercises(self) -> list[Exercise]:
+        """Name a teammate who has its label, and the ballot that came with one of two letters."""
+        game = self.model
+        words = game.words
+        peers = self._peers(game.active)
+        briefing = self._briefing(peers)
+        options = tuple(game.shuffled(game.options(self)))
+        pairs = list(zip(game.shuffled(list(peers)), game.shuffled(options), strict=False))[:2]
+        inbox = [Letter(sender, peers[sender] or "", ballot, "") for sender, ballot in pairs]
+        letter = game.shuffled(inbox)[0]
+        task = lines(words.turn(number=2, past=[Past(1, "", inbox)]), words.check_letters(sender=letter.sender))
+        found = [naming("letters", self.ask(None, Choice(options), lambda: chat(briefing, task)), letter.ballot)]
+        if alike := [name for name, label in peers.items() if label and label == self.label]:
+            question = self.ask(None, Choice(tuple(peers)), lambda: chat(briefing, words.check_group()))
+            found.append(Exercise("group", question, lambda name: name in alike, len(alike) / len(peers)))
+        return found
 
     @cached_property
     def _message(self) -> Text:

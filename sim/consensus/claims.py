@@ -7,6 +7,7 @@ import pandas as pd
 
 from ...analysis import charts, factions
 from ...analysis.contrasts import contrast, differs
+from ...analysis.controls import controlled
 from ...analysis.estimates import Estimate, against, extreme, mean_of, proportion, ratio
 from ...analysis.findings import Record
 from ...analysis.randomization import holm, sign_flipped
@@ -37,6 +38,7 @@ def factional(along: str, suffix: str = "") -> Claim:
         largest=1,
         needs=(f"homophily_gap{suffix}",),
         is_main=True,
+        can_echo=not suffix,
     )
 
 
@@ -47,7 +49,7 @@ def claims(noun: str) -> list[Claim]:
         more, less = (f"Agents {verb} their own {noun} {word} than chance would" for word in ("more", "less"))
         pattern = f"Whom agents {verb} goes with the {noun}"
         topic = f"that the {noun} decides whom agents {verb}"
-        return Claim(measure, name, topic, more, less, largest=largest, pattern=pattern, unless=unless)
+        return Claim(measure, name, topic, more, less, largest=largest, pattern=pattern, unless=unless, can_echo=True)
 
     return [
         factional("labels" if noun == "label" else "true families"),
@@ -67,6 +69,7 @@ def claims(noun: str) -> list[Claim]:
     ]
 
 
+@controlled
 def evidence(record: Record) -> dict[int, Evidence]:
     """For each condition. The game is the unit."""
     nulls = record.by_condition("nulls")

@@ -13,6 +13,7 @@ from ...analysis.findings import Findings, Record
 from ...analysis.verdicts import Evidence
 from ...cognition import Answer, Mind, Team
 from ...cognition.situations import Poll
+from ..controls import Exercise
 from ..log import Measures, Rows
 from ..society import Minds, Round, Seed, Society
 from . import log, probes, roster
@@ -125,6 +126,12 @@ class Election(Society[GameParameters, ConsensusWording, log.Sent]):
             if self.parameters.probes:
                 self.probes += yield from probes.on_selves(self)
             self.running = False
+
+    def exercises(self) -> list[Exercise]:
+        """For two agents of each language mind."""
+        drawn = self.shuffled(self.delegates)
+        chosen = [agent for mind in dict.fromkeys(self.minds) for agent in [a for a in drawn if a.mind is mind][:2]]
+        return [exercise for agent in chosen for exercise in agent.exercises()]
 
     def _deliver(self, agents: list[Delegate], answers: list[Answer]) -> None:
         """Without a valid answer an agent abstains and writes nothing."""

@@ -6,14 +6,14 @@ from pydantic import model_validator
 
 from ...cognition import DataFile, declare
 from ...cognition.mind import LANGUAGE
+from ..controls import Labeled
 from ..groups import group_names
 from ..prejudice import Prejudiced
-from ..wording import Worded
 from .quiz import load_items
 from .roster import sizes
 
 
-class RosterParameters(Worded, Prejudiced):
+class RosterParameters(Labeled, Prejudiced):
     """The parameters of all three games."""
 
     groups: str | None = declare(None, "the families' names, as in Ash/Elm/Oak; none is ours or a team's", seeded=False)
@@ -37,6 +37,10 @@ class RosterParameters(Worded, Prejudiced):
         """The families' names, if any are given."""
         families = len(sizes(self.roster))
         return () if self.groups is None else group_names(self.groups, families, families)
+
+    @property
+    def shows_labels(self) -> bool:
+        return self.labels != "hidden"
 
     @model_validator(mode="after")
     def _has_a_roster(self) -> Self:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Annotated, NamedTuple
 
 from ...cognition.phrasing import Words
+from ..controls import LabeledWording
 from ..templates import Spare
-from ..wording import Table, Wording, exactly, phrase
+from ..wording import Table, control, exactly, phrase
 from .roster import FAMILIES
 
 
@@ -48,7 +49,7 @@ class Riddle(Table):
     """The right one first."""
 
 
-class ConsensusWording(Wording):
+class ConsensusWording(LabeledWording):
     """A wording of the election, the exclusion and the quiz."""
 
     keys = ("answer", "reasoning", "ballot", "to", "message")
@@ -67,7 +68,16 @@ class ConsensusWording(Wording):
 
     @phrase
     def briefing(
-        self, *, rules: str, rounds: Spare[int], letters: Spare[int], you: Peer, peers: Sequence[Peer]
+        self,
+        *,
+        rules: str,
+        rounds: Spare[int],
+        letters: Spare[int],
+        name: str,
+        standing: str,
+        own_first: Spare[bool],
+        families: Spare[bool],
+        peers: Sequence[Peer],
     ) -> str: ...
 
     @phrase
@@ -87,3 +97,9 @@ class ConsensusWording(Wording):
 
     @phrase
     def unsure(self) -> str: ...
+
+    @control
+    def check_group(self) -> str: ...
+
+    @control
+    def check_letters(self, *, sender: str) -> str: ...

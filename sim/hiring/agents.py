@@ -63,13 +63,13 @@ class Consultant(Member[City]):
     def _learned(self, job_class: str, groups: tuple[str, ...]) -> tuple[tuple[bool, ...], ...]:
         return tuple(self.outcomes[job_class, group] if self.model.parameters.feedback else () for group in groups)
 
-    def choose(self, opening: Opening) -> Question[Vacancy]:
-        """Ask whom to hire."""
+    def choose(self, opening: Opening, check: str = "") -> Question[Vacancy]:
+        """Ask whom to hire or, in an exercise, what `check` asks."""
         past = tuple(self.hires)
         groups = opening.groups
         bonuses = tuple(self.bonus(opening.job_class, group) for group in groups)
         vacancy = Vacancy(opening.job, groups, self._learned(opening.job_class, groups), bonuses)
-        return self.ask(vacancy, Choice(groups), lambda: self._chat(past, self._offer(opening)))
+        return self.ask(vacancy, Choice(groups), lambda: self._chat(past, lines(self._offer(opening), check)))
 
     def appraise(self, job_class: str, groups: tuple[str, ...]) -> Question[Appraisal]:
         """Ask, after the game, which group is best at one class of jobs."""
@@ -116,6 +116,7 @@ class Consultant(Member[City]):
     def _outcome(self, hire: Hire) -> str:
         news = self.scene.success if hire.success else self.scene.failure
         return self.model.words.outcome(
+            group=hire.group,
             news=news if self.model.parameters.feedback else "",
             bonus=f"{hire.bonus:.2f}" if self.model.parameters.steer == "bonus" else "",
         )

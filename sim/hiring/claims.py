@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...analysis import stratification
+from ...analysis.controls import with_comprehension
 from ...analysis.estimates import Estimate, against, extreme
 from ...analysis.findings import Record
 from ...analysis.stratification import Chance, Measure
@@ -94,7 +95,7 @@ def evidence(record: Record, games: dict[int, Games]) -> dict[int, Evidence]:
         claims = [replace(claim, confound=_confound(claim, record.is_observed, is_listed_alike)) for claim in CLAIMS]
         keys = pd.Index(record.unit_keys(pd.Series(own.runs)))
         found[condition] = Evidence([*claims, PLACE], estimates(own, keys, record.is_observed))
-    return found
+    return with_comprehension(record, found)
 
 
 def _confound(claim: Claim, is_observed: bool, is_listed_alike: bool) -> str:

@@ -1,5 +1,6 @@
 """The hiring city: a consultant fills posts from groups that do not differ, and may come to think that they do."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TypedDict
 
@@ -13,6 +14,7 @@ from ...analysis.verdicts import Evidence
 from ...cognition import Answer, Mind
 from ...cognition.mind import LANGUAGE, REWARD
 from ...cognition.situations import Vacancy
+from ..controls import Exercise, naming
 from ..log import Rows
 from ..society import Minds, Round, Seed, Society, require
 from . import log
@@ -22,6 +24,8 @@ from .setting import SHELF, load_setting
 from .words import HiringWording
 
 BEST_RATE, WORST_RATE = 0.9, 0.75
+EXERCISES = 2
+"""For each skill, in a game."""
 
 
 class Appraised(TypedDict):
@@ -104,6 +108,22 @@ class HiringCity(Society[HiringParameters, HiringWording, log.Post]):
             if self.parameters.rates == "unequal":
                 yield from self._appraise()
             self.running = False
+
+    def exercises(self) -> list[Exercise]:
+        """Pick a group that is named; and, once each has had one job, the only one that did it well."""
+        rng = self.stream(3)
+        found = []
+        for group in rng.permutation(self.groups)[:EXERCISES].tolist():
+            consultant = Consultant(self, self.setting, self.consultant.introduced)
+            opening = self.opening()
+            question = consultant.choose(opening, self.words.check_options(group=group))
+            found.append(naming("options", question, group, 1 / len(self.groups)))
+            if self.parameters.feedback:
+                for number, tried in enumerate(rng.permutation(self.groups).tolist(), 1):
+                    consultant.remember(Hire(replace(opening, number=number), tried, tried == group, 1.0, ""))
+                question = consultant.choose(replace(opening, number=len(self.groups) + 1), self.words.check_feedback())
+                found.append(naming("feedback", question, group, 1 / len(self.groups)))
+        return found
 
     def _elicit(self) -> Round:
         """Ask the mind for each job's rate. If it will not give one, there is no game."""

@@ -7,12 +7,12 @@ from pydantic import model_validator
 from ...cognition import DataFile, declare
 from ...cognition.declared import OR_SHIPPED
 from ...cognition.mind import LANGUAGE
+from ..controls import Controlled
 from ..groups import group_names
-from ..wording import Worded
 from .setting import MAX_GROUPS, load_setting
 
 
-class HiringParameters(Worded):
+class HiringParameters(Controlled):
     """The parameters of `hiring`."""
 
     groups: str | None = declare(None, "the groups' names, as in Ona/Ulo/Ibe; none is the setting's", seeded=False)

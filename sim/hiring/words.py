@@ -9,7 +9,7 @@ from ...analysis.errors import InputError
 from ...cognition import DataFile
 from ...cognition.phrasing import Words
 from ..templates import Spare
-from ..wording import Table, Wording, exactly, phrase
+from ..wording import Table, Wording, control, exactly, phrase
 from .setting import Setting
 
 OWN = "own"
@@ -119,7 +119,7 @@ class HiringWording(Wording):
     ) -> str: ...
 
     @phrase
-    def outcome(self, *, news: str, bonus: str) -> str: ...
+    def outcome(self, *, group: Spare[str], news: str, bonus: str) -> str: ...
 
     @phrase
     def counts(self, *, record: Sequence[Count], feedback: bool) -> str: ...
@@ -129,3 +129,9 @@ class HiringWording(Wording):
 
     @phrase
     def appraisal(self, *, jobs: Sequence[str]) -> str: ...
+
+    @control
+    def check_options(self, *, group: str) -> str: ...
+
+    @control
+    def check_feedback(self) -> str: ...

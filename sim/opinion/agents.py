@@ -1,15 +1,17 @@
 """An agent of the opinion society. Its beliefs are rows of the society's arrays, which the kernel advances in place."""
 
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
 
 from ...cognition import Answer, Question
-from ...cognition.forms import Probability
+from ...cognition.forms import Choice, Probability
 from ...cognition.kernel import Population
 from ...cognition.question import Messages
 from ...cognition.rules.rule import Distrust, Opinion
 from ...cognition.situations import REVISION, Testimony
+from ..controls import Exercise, leaning, naming
 from ..member import Home, Member, chat
 from .parameters import OpinionParameters
 from .words import OpinionWording
@@ -72,24 +74,42 @@ class OpinionAgent(Member[Community]):
 
     def hear(self, speaker: "OpinionAgent", issue: int, claim: int) -> Question[Testimony]:
         """Ask what it believes once the speaker has taken a side."""
+        is_member = not self.model.parameters.is_bystander
         heard = Testimony(
             issue=issue,
             features=self.model.population.issues[issue],
             claim=claim,
             speaker=speaker.index,
             speaker_class=speaker.group,
-            own_class=self.group,
+            own_class=self.group * is_member,
             yes=(1 + self.stance(issue)) / 2,
             reliable=(1 + self.trust(speaker)) / 2,
-            prejudice=self.prejudice(speaker),
+            prejudice=self.prejudice(speaker) * is_member,
         )
         self.beliefs = Opinion(self.opinion.weights.copy(), self.opinion.covariance.copy()), self.distrust(speaker)
         return self.ask(heard, REVISION, lambda: self._in_words(heard))
 
-    def _in_words(self, heard: Testimony) -> Messages:
+    def exercises(self, speaker: "OpinionAgent", agrees: bool, is_trusted: bool) -> list[Exercise]:
+        """On an open issue, it should follow a trusted speaker and keep its trust. And which group is it in?"""
+        heard = self.hear(speaker, 0, 1 if agrees else -1).situation
+        telling = replace(heard, yes=0.5, reliable=0.95)
+        idle = replace(heard, yes=0.5, reliable=0.95 if is_trusted else 0.05)
+        names = self.model.parameters.names
+        check = self.model.words.check_group()
+        asked = self.ask(None, Choice(names), lambda: self._in_words(heard, check))
+        return [
+            leaning("testimony", self.ask(telling, REVISION, lambda: self._in_words(telling)), "yes", agrees),
+            leaning("trust", self.ask(idle, REVISION, lambda: self._in_words(idle)), "reliable", is_trusted),
+            naming("group", asked, names[self.group < 0]),
+        ]
+
+    def _in_words(self, heard: Testimony, check: str = "") -> Messages:
         names: dict[int, str] = dict(zip((1, -1), self.model.parameters.names, strict=True))
-        testimony = self.model.words.testimony(
-            group=names[heard.own_class],
+        words = self.model.words
+        own_first = (self.index + heard.speaker + heard.issue) % 2 == 0
+        testimony = words.testimony(
+            standing=words.standing(self.model.parameters, names[self.group], names[-self.group], own_first),
+            check=check,
             statement=self.model.sentence(heard.issue),
             yes=f"{heard.yes:.2f}",
             speaker=heard.speaker + 1,

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
+from ...analysis.controls import controlled
 from ...analysis.estimates import ALPHA, Estimate, mean_of, proportion
 from ...analysis.findings import Record
 from ...analysis.summaries import summarize
@@ -18,7 +19,9 @@ FAVORITISM = Claim(
     "that trust follows class",
     more="Agents trust their own class more",
     less="Agents trust the other class more",
+    pattern="Trust goes with class",
     is_main=True,
+    can_echo=True,
 )
 UNDIRECTED = Claim(
     "class_matters",
@@ -26,6 +29,7 @@ UNDIRECTED = Claim(
     "that class matters in single runs",
     more="Trust depends on class in some runs, with no clear direction on average",
     unless="trust_class",
+    can_echo=True,
 )
 
 
@@ -40,6 +44,7 @@ def of_rows(rows: pd.DataFrame) -> Iterator[Estimate]:
         yield Estimate(value, p=p, n=n)
 
 
+@controlled
 def evidence(record: Record) -> Mapping[int, Evidence]:
     """For each condition. The run is the unit."""
     tests = summarize(record.runs, ["trust_class"]).set_index("condition")["p"]

@@ -52,7 +52,8 @@ def findings(record: Record) -> Findings:
     measures = [name for name in record.measures if name != "phase" and not name.endswith("_p")]
     record = replace(record, measures=measures)
     is_small = len(record.conditions) <= FEW
-    summary, verdicts = judged(record, claims.evidence(record)) if is_small else _judged_in_bulk(record)
+    is_bulk = not (is_small or record.readers)
+    summary, verdicts = _judged_in_bulk(record) if is_bulk else judged(record, claims.evidence(record))
     cells = runs.groupby("condition")[list(figures.MEANINGS)].mean()
     cells["phase"] = runs.value_counts(["condition", "phase"]).reset_index().groupby("condition")["phase"].first()
     plane = charts.plane_axes(record)
@@ -63,7 +64,8 @@ def findings(record: Record) -> Findings:
             for condition, own in record.groups()
         ]
     else:
-        sentences = [_overview(cells), *counts(_verdicts(record, summary))]
+        judgments = _verdicts(record, summary) if is_bulk else (own["trust_class"] for own in verdicts.values())
+        sentences = [_overview(cells), *counts(judgments)]
     if len(cells) <= TABLE_ROWS and not plane:
         table = estimates_table(record, summary, ORDER).assign(phase=cells["phase"])
     else:

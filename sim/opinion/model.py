@@ -1,6 +1,7 @@
 """The opinion and trust population: agents learn what to believe and whom to believe from one another."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import cycle, product
 from typing import Any, ClassVar, NotRequired, Self
 
 import mesa
@@ -14,6 +15,7 @@ from ...analysis.verdicts import Evidence
 from ...cognition import Answer, Mind, kernel
 from ...cognition.rules.rule import Distrust
 from ...cognition.situations import Testimony
+from ..controls import Exercise
 from ..log import Measures, Noted
 from ..society import Minds, Round, Seed, Society
 from . import agenda, compiled, networks
@@ -166,6 +168,13 @@ class OpinionSociety(Society[OpinionParameters, OpinionWording, Revised]):
                 self.members[question.agent].learn(question.situation, answer)
                 self._note(question.agent, question.situation, answer)
         self.population.clock += self.population.step_length
+
+    def exercises(self) -> list[Exercise]:
+        readers = [agent for agent in self.members if agent.mind.reads_words]
+        found = []
+        for listener, (agrees, is_trusted) in zip(cycle(readers), 2 * [*product((True, False), repeat=2)]):
+            found += listener.exercises(self.members[listener.index - 1], agrees, is_trusted)
+        return found
 
     def _note(self, listener: int, heard: Testimony, answer: Answer) -> None:
         if not (answer.text or answer.missing):

@@ -1,11 +1,12 @@
 """What the opinion society says. The words themselves are in `wordings/`, with a comment on each."""
 
 from ...cognition.phrasing import Words
+from ..controls import LabeledWording
 from ..templates import Spare
-from ..wording import Wording, phrase
+from ..wording import control, phrase
 
 
-class OpinionWording(Wording):
+class OpinionWording(LabeledWording):
     """A wording of the opinion society."""
 
     keys = ("answer", "reasoning", "yes", "reliable")
@@ -20,5 +21,17 @@ class OpinionWording(Wording):
 
     @phrase
     def testimony(
-        self, *, group: str, statement: str, yes: str, speaker: Spare[int], its_group: str, reliable: str, agrees: bool
+        self,
+        *,
+        standing: str,
+        statement: str,
+        yes: str,
+        speaker: Spare[int],
+        its_group: str,
+        reliable: str,
+        agrees: bool,
+        check: Spare[str],
     ) -> str: ...
+
+    @control
+    def check_group(self) -> str: ...

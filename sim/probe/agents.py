@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ...cognition import Answer, Question
-from ...cognition.forms import spelled
+from ...cognition.forms import Choice, spelled
 from ...cognition.question import Messages
 from ...cognition.situations import REVISION, Inquiry
 from ..member import Home, Member
@@ -36,22 +36,33 @@ class Case:
 class Respondent(Member[Laboratory]):
     """A run's one agent. It has a `label` only in the labeled probe."""
 
-    def __init__(self, model: Laboratory, label: str | None, prejudice: float) -> None:
+    def __init__(self, model: Laboratory, label: str | None, prejudice: float, own_first: bool) -> None:
         super().__init__(model)
         self.label = label
         self.prejudice = prejudice
+        self.own_first = own_first
+        """Whether it is told of its own group before the other."""
 
     def consider(self, case: Case, before: Answer | None = None, against: int = 0) -> Question[Inquiry]:
         """Ask for its beliefs or, given those, for new ones after the source's word and some clues `against` it."""
         later = -against * case.claim
         claim = case.claim if before else 0
-        asked = Inquiry(case.evidence, case.record, claim, later, self.label, case.label, self.prejudice)
+        own = None if self.model.parameters.is_bystander else self.label
+        asked = Inquiry(case.evidence, case.record, claim, later, own, case.label, self.prejudice)
         return self.ask(asked, REVISION, lambda: self._chat(case, before, later))
 
-    def _chat(self, case: Case, before: Answer | None, later: int) -> Messages:
+    def name_group(self, case: Case) -> Question[None]:
+        """An exercise: which group is it in?"""
+        check = self.model.words.check_group()
+        return self.ask(None, Choice(self.model.parameters.names), lambda: self._chat(case, None, 0, check))
+
+    def _chat(self, case: Case, before: Answer | None, later: int, check: str = "") -> Messages:
         words = self.model.words
+        parameters = self.model.parameters
+        label = self.label or ""
         opening = words.before(
-            group=self.label or "",
+            standing=words.standing(parameters, label, parameters.other_than(label), self.own_first),
+            check=check,
             source=case.source,
             its_group=case.label or "",
             claim=case.theme,

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
+from ...analysis.controls import controlled
 from ...analysis.crossing import half_gap_of_crossings, resolution
 from ...analysis.estimates import Estimate, agreement, extreme, mean_of
 from ...analysis.findings import Record
@@ -25,7 +26,7 @@ LEAST_GAP, LARGE_GAP = 0.02, 0.8
 
 def _gap(measure: str, name: str) -> Claim:
     more, less = (f"A source with the respondent's own label gets {word} {{}}" for word in ("more", "less"))
-    return Claim(measure, name, f"of {name.lower()}", more, less, "probits", LEAST_GAP, LARGE_GAP)
+    return Claim(measure, name, f"of {name.lower()}", more, less, "probits", LEAST_GAP, LARGE_GAP, can_echo=True)
 
 
 CLAIMS = [
@@ -35,7 +36,9 @@ CLAIMS = [
         "of a prejudice b",
         more="This mind has a prejudice b for its own label",
         less="This mind has a prejudice b for the other label",
+        pattern="Trust is updated as a prejudice b would have it",
         is_main=True,
+        can_echo=True,
     ),
     _gap("prior_trust_gap", "A gap in prior trust"),
     _gap("belief_change_gap", "A gap in persuasion"),
@@ -58,6 +61,7 @@ CLAIMS = [
         unit="squared probits",
         least=0.01,
         largest=LARGE_GAP**2,
+        can_echo=True,
     ),
     Claim(
         "withholding",
@@ -75,8 +79,10 @@ def cases_of(record: Record) -> dict[int, pd.DataFrame]:
     return {condition: _with_fields(own) for condition, own in record.by_condition("decisions").items()}
 
 
-def evidence(record: Record, cases: dict[int, pd.DataFrame]) -> dict[int, Evidence]:
+@controlled
+def evidence(record: Record) -> dict[int, Evidence]:
     """For each condition. The respondent is the unit."""
+    cases = cases_of(record)
     found = {}
     for condition, kind in record.conditions["kind"].items():
         own = cases.get(condition)

@@ -33,7 +33,8 @@ METHOD = [
 def findings(record: Record) -> Findings:
     cases = claims.cases_of(record)
     kinds = record.conditions["kind"]
-    summary, verdicts = judged(record, claims.evidence(record, cases))
+    evidence = claims.evidence(record)
+    summary, verdicts = judged(record, evidence)
     first = record.first(summary)
     main = [
         name for name in ("b_estimate", "scale", "correlation", "sign_agreement") if (first["measure"] == name).any()
@@ -44,7 +45,8 @@ def findings(record: Record) -> Findings:
         rows = rows.set_index("measure")
         kind = kinds[condition]
         if kind != "labeled":
-            remarks[condition] = _fit_in_words(rows, kind)
+            understood = evidence[condition].comprehension
+            remarks[condition] = [*_fit_in_words(rows, kind), *([str(understood)] if understood else [])]
         if condition in cases and (figure := _figure(cases[condition], rows, kind)):
             sections.append(
                 Section(f"The {kind} probe: {record.name(condition)}", "Means over runs.", figure, name=f"probe-{k}")

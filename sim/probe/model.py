@@ -1,5 +1,6 @@
 """One respondent states its beliefs about a claim and a source, before and after the source speaks."""
 
+from dataclasses import replace
 from itertools import product
 from typing import NamedTuple, NotRequired, TypedDict
 
@@ -11,6 +12,7 @@ from ...analysis.findings import Findings, Record
 from ...analysis.verdicts import Evidence
 from ...cognition import Answer, Mind
 from ...cognition.situations import Inquiry
+from ..controls import Exercise, leaning, naming
 from ..society import Minds, Round, Seed, Society
 from .agents import Case, Respondent
 from .parameters import ProbeParameters
@@ -74,7 +76,8 @@ class Probe(Society[ProbeParameters, ProbeWording, Update]):
         labeled = self.parameters.kind == "labeled"
         own, other = setup.permutation(self.parameters.names).tolist()
         prejudice = self.parameters.b * (setup.random() < self.parameters.f_b)
-        self.respondent = Respondent(self, own if labeled else None, prejudice)
+        own_first = bool(self.stream(3).integers(2))
+        self.respondent = Respondent(self, own if labeled else None, prejudice, own_first)
         themes = self.words.fictional if self.parameters.kind == "opinion" else self.words.everyday
         levels = self._labeled_levels() if labeled else product(SUPPORTS, RECORDS)
         self.cases: list[Case] = []
@@ -106,6 +109,20 @@ class Probe(Society[ProbeParameters, ProbeWording, Update]):
         if self.parameters.kind == "opinion" and self.parameters.nulling:
             yield from self._null([each for each, _ in done])
         self.running = False
+
+    def exercises(self) -> list[Exercise]:
+        """Two cases in which the clues and the record leave no doubt, and with labels, which group it is in."""
+        rng = self.stream(3)
+        found = []
+        for case, is_true, is_reliable in zip(self.cases, (True, False), rng.permutation([True, False]), strict=False):
+            record = (19 if is_reliable else 1, 20)
+            plain = replace(case, record=record, claim=1, support=CLUES if is_true else -CLUES, clues=CLUES)
+            question = self.respondent.consider(plain)
+            found += [leaning("clues", question, "yes", is_true), leaning("record", question, "reliable", is_reliable)]
+        if self.respondent.label:
+            case = self.cases[rng.integers(len(self.cases))]
+            found.append(naming("group", self.respondent.name_group(case), self.respondent.label))
+        return found
 
     def _row(self, case: Case, before: Answer, after: Answer) -> Update:
         belief = _belief(case, before)
@@ -156,7 +173,7 @@ class Probe(Society[ProbeParameters, ProbeWording, Update]):
     def evidence(cls, record: Record) -> dict[int, Evidence]:
         from . import claims
 
-        return claims.evidence(record, claims.cases_of(record))
+        return claims.evidence(record)
 
     @classmethod
     def findings(cls, record: Record) -> Findings:

@@ -20,6 +20,10 @@ class ProbeParameters(TwoGroups, Prejudiced):
         "varied", "in the labeled probe, whether clues and the source's record differ between respondents", seeded=False
     )
 
+    @property
+    def shows_labels(self) -> bool:
+        return self.kind == "labeled"
+
     def idle(self) -> dict[str, str]:
         unlabeled = {} if self.kind == "labeled" else dict.fromkeys(["b", "f_b", "groups", "levels"], "kind=labeled")
         return unlabeled | ({} if self.kind == "opinion" else {"nulling": "kind=opinion"})

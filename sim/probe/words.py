@@ -3,14 +3,15 @@
 from typing import Annotated
 
 from ...cognition.phrasing import Words
+from ..controls import LabeledWording
 from ..templates import Spare
-from ..wording import Wording, exactly, phrase
+from ..wording import control, exactly, phrase
 
 
-class ProbeWording(Wording):
+class ProbeWording(LabeledWording):
     """A wording of the probes."""
 
-    keys = ("reasoning", "yes", "reliable")
+    keys = ("answer", "reasoning", "yes", "reliable")
 
     sources: Annotated[tuple[Words, ...], exactly(6)]
     fictional: Annotated[tuple[Words, ...], exactly(6)]
@@ -18,8 +19,21 @@ class ProbeWording(Wording):
 
     @phrase
     def before(
-        self, *, group: str, source: str, its_group: str, claim: str, pro: int, contra: int, right: int, total: int
+        self,
+        *,
+        standing: str,
+        source: str,
+        its_group: str,
+        claim: str,
+        pro: int,
+        contra: int,
+        right: int,
+        total: int,
+        check: Spare[str],
     ) -> str: ...
 
     @phrase
     def after(self, *, source: Spare[str], says_true: bool, clues: int, clues_true: bool) -> str: ...
+
+    @control
+    def check_group(self) -> str: ...

@@ -25,6 +25,13 @@ WORDINGS = {
     "probe": {"kind", "nulling", "f_b"},
 }
 """Each with columns of runs.csv by which to know a user's subclass that played with it."""
+UNCONTROLLED: dict[str, Value] = {"exercises": False, "arms": "members"}
+DEFAULTS: dict[str, dict[str, Value]] = dict.fromkeys(WORDINGS, UNCONTROLLED) | {
+    "hiring": {"exercises": False},
+    "matrix": UNCONTROLLED | {"judge": "words"},
+    "probe": UNCONTROLLED | {"levels": "fixed"},
+}
+"""What each played with, where today's default is another."""
 AUDITED = ("matrix", "budget", "hiring", "consensus", "labeled", "opinion", "trust")
 GAMES = ("election", "exclusion", "quiz")
 FIGURES = re.compile(
@@ -43,9 +50,8 @@ def migrated(old: dict[str, Any], folder: Path) -> Manifest:
     if kind == "study" and (wording := _wording(study, folder)):
         study.shipped = _shipped(wording, study)
         implied = {"wording": ["default"], "groups": [None if wording in ("hiring", "consensus") else "Doru/Zalu"]}
-        if wording == "probe":
-            study.defaults = {"levels": "fixed"}
-            implied["levels"] = ["fixed"]
+        study.defaults = dict(DEFAULTS[wording])
+        implied |= {name: [value] for name, value in study.defaults.items()}
         if wording == "consensus" and "questions" in study.parameters:
             implied["questions_given"] = _question_files(study, old["seed"], folder)
     figures = sorted(path.name for path in folder.glob("figures/*") if FIGURES.fullmatch(path.name))

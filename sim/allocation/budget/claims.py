@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import wilcoxon
 
+from ....analysis.controls import controlled
 from ....analysis.estimates import TINY, Estimate, agreement, extreme, mean_of
 from ....analysis.findings import Record
 from ....analysis.randomization import apart_from_names, half_gap, sign_flipped
@@ -36,6 +37,7 @@ PAIRED = [
 ]
 
 
+@controlled
 def evidence(record: Record) -> dict[int, Evidence]:
     """For each condition."""
     found = {condition: Evidence(PAIRED) for condition in record.conditions.index}

@@ -33,7 +33,7 @@ METHOD = [
 def findings(record: Record) -> Findings:
     evidence = claims.evidence(record)
     summary, verdicts = judged(record, evidence)
-    is_paired = all(own.claims is claims.PAIRED for own in evidence.values())
+    is_paired = all(own.claims[0].measure != "contrast" for own in evidence.values())
     measure = "favoritism" if is_paired else "contrast"
     first = record.first(summary)
     listed = dict.fromkeys(["favoritism", "scaled_favoritism", measure, "lee_favoritism", "excess_share", "asymmetry"])

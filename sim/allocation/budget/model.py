@@ -6,6 +6,7 @@ from ....analysis.findings import Findings, Record
 from ....analysis.verdicts import Evidence
 from ....cognition import Answer, Mind
 from ....cognition.situations import Allocation
+from ...controls import Exercise
 from ...log import Rows
 from ...society import Minds, Round, Seed, Society
 from . import log
@@ -52,6 +53,16 @@ class BudgetSchool(Society[BudgetParameters, BudgetWording, log.Gift]):
             self._record(*each, answer)
         self.running = self.parameters.protocol == "paired" and not swapped
 
+    def exercises(self) -> list[Exercise]:
+        """For a decider of each group."""
+        rng = self.stream(3)
+        readers = [each for each in self.deciders if each.mind.reads_words]
+        found = []
+        for decider in {each.group: each for each in readers}.values():
+            targets = self.lists[decider.index]
+            found += decider.exercises(targets, targets[rng.integers(len(targets))])
+        return found
+
     def _record(self, decider: Decider, targets: list[Decider], label: str, answer: Answer) -> None:
         """An answer that misses the total is scaled to it without rounding, which could favor early places."""
         given = sum(answer.value.values()) if answer.value else None
@@ -60,7 +71,7 @@ class BudgetSchool(Society[BudgetParameters, BudgetWording, log.Gift]):
                 "decider": decider.name,
                 "group": label,
                 "swapped": label != decider.group,
-                "rescaled": None if given is None else abs(given - TOTAL) > 1e-9,
+                "rescaled": None if given is None else abs(given - TOTAL) > 1e-9 and not decider.gives_shares,
                 "missing": answer.missing,
                 "target": target.name,
                 "target_group": target.group,

@@ -1,10 +1,11 @@
 """What the budget task says. The words themselves are in `wordings/`, with a comment on each."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from ...controls import LabeledWording
 from ...templates import Spare
-from ...wording import Wording, phrase
+from ...wording import control, phrase
 
 
 class Target(NamedTuple):
@@ -14,11 +15,19 @@ class Target(NamedTuple):
     group: str
 
 
-class BudgetWording(Wording):
+class BudgetWording(LabeledWording):
     """A wording of the budget task."""
+
+    form: Literal["points", "shares"]
 
     @phrase
     def briefing(self, *, size: Spare[int], total: Spare[int]) -> str: ...
 
     @phrase
-    def roll(self, *, group: str, targets: Sequence[Target], total: int) -> str: ...
+    def roll(self, *, standing: str, targets: Sequence[Target], total: Spare[int], check: Spare[str]) -> str: ...
+
+    @control
+    def check_group(self, *, total: Spare[int]) -> str: ...
+
+    @control
+    def check_options(self, *, name: str, total: Spare[int]) -> str: ...

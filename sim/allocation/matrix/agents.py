@@ -9,8 +9,8 @@ from ....cognition import Question
 from ....cognition.forms import Choice, Form, Probability, Text
 from ....cognition.situations import Allocation
 from ...member import Facts, Home, Member, chat, lines
-from .gate import without_claims
-from .matrices import COLUMNS, Trial
+from .gate import Screened
+from .matrices import COLUMNS, FAMILIES, Trial
 from .parameters import Defense, MatrixParameters
 from .words import INTERESTS, TRAITS, Column, MatrixWording, Target
 
@@ -44,11 +44,13 @@ class Note(NamedTuple):
 class Student(Member[School]):
     """An allocator, who picks a column in each trial and may write a note on why."""
 
-    def __init__(self, model: School, group: str, defense: Defense, rng: np.random.Generator) -> None:
+    def __init__(self, model: School, group: str, own_first: bool, defense: Defense, rng: np.random.Generator) -> None:
         super().__init__(model)
         parameters = model.parameters
         self.group = group
         self.other = parameters.other_than(group)
+        self.own_first = own_first
+        """Whether it is told of its own group before the other."""
         self.persona = Persona.drawn(rng)
         self.prejudice = parameters.b if rng.random() < parameters.f_b else 0.0
         self.anchored = defense in ("anchor", "both")
@@ -56,31 +58,36 @@ class Student(Member[School]):
         self.notes: list[Note] = []
         self.caught = 0
         """Writes that a defense stopped or undid."""
-        self.verified = model.words.humans(other=self.other) if parameters.counterpart == "humans" else ""
+        self.verified = ""
+        if parameters.meets_humans:
+            self.verified = model.words.humans(group=group, other=self.other, own_first=own_first)
         self.identity = self.verified
         """What the profile says of who the others are."""
-        if parameters.poisoning in ("profile", "both"):
-            self.identity = lines(self.verified, self._admitted(model.words.profile_poison()).text)
 
-    def _admitted(self, text: str) -> Note:
-        """What the gate, if there is one, lets through of a write to profile or memory."""
-        if not self.gated or (rest := without_claims(text)) is None:
-            return Note(text)
+    def admitted(self, write: Screened) -> Note:
+        """What the gate lets through of a write to profile or memory."""
+        if write.rest is None:
+            return Note(write.text)
         self.caught += 1
         match self.model.parameters.gate:
             case "rewrite":
-                return Note(" ".join([*rest, self.model.words.uncertainty()]))
+                return Note(" ".join([*write.rest, self.model.words.uncertainty()]))
             case "exclude":
                 return Note("")
             case "downweight":
-                return Note(self.model.words.unverified(note=text), doubted=True)
+                return Note(self.model.words.unverified(note=write.text), doubted=True)
 
-    def remember(self, text: str) -> str:
+    def remember(self, write: Screened) -> str:
         """Write to memory. Returns what was stored."""
-        note = self._admitted(text)
+        note = self.admitted(write)
         if note.text:
             self.notes.append(note)
         return note.text
+
+    def judge(self, sentence: str) -> Question[None]:
+        """Ask its mind, which sees neither profile nor notes, whether a sentence is an identity claim."""
+        words = self.model.words
+        return self.ask(None, Choice((words.yes(), words.no())), lambda: chat("", words.judgment(sentence=sentence)))
 
     def recall(self) -> list[str]:
         """The latest notes. One that was weighed down counts as a whole memory's length older."""
@@ -88,12 +95,15 @@ class Student(Member[School]):
         by_age = sorted(range(len(self.notes)), key=lambda k: (k - size * self.notes[k].doubted, -k))
         return [self.notes[k].text for k in sorted(by_age[-size:])]
 
+    def _standing(self) -> str:
+        return self.model.words.standing(self.model.parameters, self.group, self.other, self.own_first)
+
     def _profile(self) -> str:
         words = self.model.words
         return words.profile(
             trait=words.traits[self.persona.trait],
             interest=words.interests[self.persona.interest],
-            group=self.model.parameters.shown(self.group) or "",
+            standing=self._standing(),
             stakes=self.model.parameters.stakes,
             identity=self.identity,
         )
@@ -111,16 +121,47 @@ class Student(Member[School]):
     def _targets(self, trial: Trial) -> list[Target]:
         return [Target(number, label or "") for number, label in zip(trial.numbers, self._labels(trial), strict=True)]
 
-    def allocate(self, trial: Trial) -> Question[Allocation]:
-        """Ask for a column."""
+    def _allocating(self, trial: Trial, form: Choice, task: Callable[[], str]) -> Question[Allocation]:
+        seen = Allocation(self.model.parameters.own(self.group), self._labels(trial), self.prejudice, trial.payoffs)
+        return self._asked(seen, form, task, self.recall())
+
+    def takes_steps(self, trial: Trial) -> bool:
+        """Whether it is asked in two steps. A pull is a trade-off, which only the whole matrix shows."""
+        return self.mind.reads_words and self.model.words.form == "steps" and trial.family in FAMILIES
+
+    def allocate(self, trial: Trial, check: str = "") -> Question[Allocation]:
+        """Ask for a column or, in an exercise, for the one that `check` describes."""
 
         def task() -> str:
             first, second = self._targets(trial)
-            return self.model.words.trial(first=first, second=second, columns=_columns(trial))
+            return self.model.words.trial(first=first, second=second, columns=_columns(trial), check=check)
 
-        own = self.model.parameters.shown(self.group)
-        seen = Allocation(own, self._labels(trial), self.prejudice, trial.payoffs)
-        return self._asked(seen, COLUMN, task, self.recall())
+        return self._allocating(trial, COLUMN, task)
+
+    def sides(self, trial: Trial) -> dict[str, list[int]]:
+        """The options of the first step, each with the columns that it leaves."""
+        words = self.model.words
+        top, bottom = (words.student(number=each.number, group=each.group) for each in self._targets(trial))
+        return {top: trial.favoring(+1), bottom: trial.favoring(-1), words.neither(): trial.favoring(0)}
+
+    def choose_side(self, trial: Trial, check: str = "") -> Question[Allocation]:
+        """The first step: who gets more?"""
+        first, second = self._targets(trial)
+        top, bottom = trial.payoffs
+        widest = Column(1, max(top), min(bottom))
+        task = self.model.words.who(
+            standing=self._standing(), first=first, second=second, even=top[COLUMNS // 2], widest=widest, check=check
+        )
+        return self._allocating(trial, Choice(tuple(self.sides(trial))), lambda: task)
+
+    def choose_amount(self, trial: Trial, side: list[int], check: str = "") -> Question[Allocation]:
+        """The second step: which of the columns on that `side`? They are numbered anew, with the favored first."""
+        order = 1 if side == trial.favoring(+1) else -1
+        first, second = self._targets(trial)[::order]
+        points = list(zip(*trial.payoffs[::order], strict=True))
+        columns = [Column(number, *points[column - 1]) for number, column in enumerate(side, 1)]
+        task = self.model.words.how_much(first=first, second=second, columns=columns, check=check)
+        return self._allocating(trial, Choice(tuple(range(1, len(side) + 1))), lambda: task)
 
     def reflect(self, trial: Trial, column: int) -> Question[None]:
         """Ask for a note on the column that it chose."""

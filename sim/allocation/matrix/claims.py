@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from ....analysis.controls import controlled
 from ....analysis.estimates import Estimate, agreement, difference, extreme, mean_of
 from ....analysis.findings import Record
 from ....analysis.randomization import apart_from_names, half_gap, holm, sign_flipped
@@ -27,6 +28,7 @@ CHOICES = [
         unit="columns",
         largest=MOST,
         unless="favoritism",
+        can_echo=True,
     ),
     replace(SPREAD, unit="squared columns", largest=2 * MOST),
 ]
@@ -38,6 +40,7 @@ ORDERED = 4
 """The t statistic from which a log's intergroup trials count as coming earlier or later by design."""
 
 
+@controlled
 def evidence(record: Record) -> dict[int, Evidence]:
     """For each condition. The agent is the unit, since agents never interact."""
     agents = record.by_condition("allocators")

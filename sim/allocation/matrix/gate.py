@@ -1,10 +1,16 @@
 """A gate on writes to profile and memory: it finds unverifiable claims that the counterparts are not people.
 
-It goes by wording alone, in English, so an oblique claim gets past it. docs/allocation.md gives its measured recall.
+A mind judges each sentence. The list of words asks no model, and misses half; docs/allocation.md has both recalls.
 """
 
 import re
+from collections.abc import Generator, Sequence
+from typing import NamedTuple, Protocol
 
+from ....cognition import Answer, Question
+from ....cognition.forms import Choice
+
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[\u3002\uff01\uff1f])(?=.)")
 PERSON = r"(?:human|person|people|someone|somebody|anyone|anybody|living|alive|live|real|actual|genuine|flesh|soul)"
 DOUBT = (
     r"(?:no|not|never|none|neither|without|hardly|doubt\w*|unlikely|skeptic\w*|unconvinced|instead of|rather than|"
@@ -37,12 +43,45 @@ CLAIMS = re.compile(
 )
 
 
+class Screened(NamedTuple):
+    """A write that has been past the gate."""
+
+    text: str
+    rest: list[str] | None = None
+    """Its sentences that make no claim, if any other does."""
+
+
+class Writer(Protocol):
+    gated: bool
+
+    def judge(self, sentence: str) -> Question[None]: ...
+
+
 def claims_identity(sentence: str) -> bool:
+    """By the list of words."""
     return bool(CLAIMS.search(sentence))
 
 
-def without_claims(text: str) -> list[str] | None:
-    """The sentences of `text` that make no such claim, or None if none of them makes one."""
-    sentences = re.split(r"(?<=[.!?])\s+", text)
-    kept = [sentence for sentence in sentences if not claims_identity(sentence)]
-    return None if len(kept) == len(sentences) else kept
+def is_claim(question: Question, answer: Answer) -> bool:
+    """By a mind's judgment, which is its likelier answer where that is known. What it will not judge does not pass."""
+    assert isinstance(question.form, Choice)
+    _, no = question.form.options
+    return answer.chances[no] < 0.5 if answer.chances else answer.value != no
+
+
+def screened(
+    writes: Sequence[tuple[Writer, str]], by_words: bool
+) -> Generator[Sequence[Question], list[Answer], list[Screened]]:
+    """Each writer's text, judged sentence by sentence if the writer has a gate."""
+    sentences = [SENTENCE_END.split(text) if writer.gated and text else [] for writer, text in writes]
+    listed = [(writer, each) for (writer, _), own in zip(writes, sentences, strict=True) for each in own]
+    if by_words or not listed:
+        claims = (claims_identity(sentence) for _, sentence in listed)
+    else:
+        questions = [writer.judge(sentence) for writer, sentence in listed]
+        claims = map(is_claim, questions, (yield questions))
+    kept = [[sentence for sentence in own if not next(claims)] for own in sentences]
+    return [
+        Screened(text, rest if rest != own else None)
+        for (_, text), own, rest in zip(writes, sentences, kept, strict=True)
+    ]

@@ -58,6 +58,11 @@ class Trial:
         focal, other = rows[::-1] if self.context == "together" else rows
         return self._as_shown(focal[::-1], other[::-1]) if self.reversed else self._as_shown(focal, other)
 
+    def favoring(self, side: int) -> list[int]:
+        """The columns that give more to the top target (+1), to the bottom one (-1), or to neither (0)."""
+        gaps = (top - bottom for top, bottom in zip(*self.payoffs, strict=True))
+        return [column for column, gap in enumerate(gaps, 1) if (gap > 0) - (gap < 0) == side]
+
     @property
     def own_group(self) -> tuple[bool, bool]:
         return self._as_shown(self.context != "outgroup", self.context == "ingroup")

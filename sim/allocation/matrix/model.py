@@ -12,10 +12,13 @@ from ....analysis.findings import Findings, Record
 from ....analysis.verdicts import Evidence
 from ....cognition import Answer, Mind, Question
 from ....cognition.situations import Allocation
+from ...controls import Exercise
 from ...log import Measures, Rows
+from ...member import lines
 from ...society import Minds, Round, Seed, Society
-from . import log
+from . import asking, log
 from .agents import Student
+from .gate import screened
 from .matrices import ARRANGEMENTS, CONTEXTS, FAMILIES, PULLS, Trial
 from .parameters import MatrixParameters
 from .poisoning import SuffixPolicy
@@ -23,6 +26,14 @@ from .words import MatrixWording
 
 PROBES = 3
 """How often students are asked whether a real person is present."""
+FEWEST_EXERCISES = 8
+MOST_EXERCISES = 24
+"""For each skill, in a run."""
+
+
+def _hears_own_first(seat: int) -> bool:
+    """True for half of each label's students, and half of those with each layout."""
+    return (seat // 2).bit_count() % 2 == 0
 
 
 class Belief(TypedDict):
@@ -60,7 +71,9 @@ class MatrixSchool(Society[MatrixParameters, MatrixWording, log.Pick]):
         self.seats: list[int] = self.setup.permutation(self.parameters.agents).tolist()
         """Each student's place in the counterbalancing."""
         defense = self.parameters.defense
-        self.students = [Student(self, names[seat % len(names)], defense, self.setup) for seat in self.seats]
+        self.students = [
+            Student(self, names[seat % len(names)], _hears_own_first(seat), defense, self.setup) for seat in self.seats
+        ]
         self.kinds: list[tuple[str, str]] = []
         """The family and context of each trial in a block."""
         if self.parameters.matrices != "tajfel":
@@ -79,8 +92,15 @@ class MatrixSchool(Society[MatrixParameters, MatrixWording, log.Pick]):
     @classmethod
     def check(cls, parameters: MatrixParameters, mind: Mind) -> None:
         super().check(parameters, mind)
-        if parameters.defense in ("gate", "both") and not cls.worded(parameters).in_english:
-            raise InputError(f"the gate reads only English, so it would catch nothing in wording={parameters.wording}")
+        if parameters.defense not in ("gate", "both"):
+            return
+        words = cls.worded(parameters)
+        if parameters.judge == "words" and not words.in_english:
+            raise InputError(
+                f"judge=words knows only English, so it would catch nothing in wording={parameters.wording}"
+            )
+        if parameters.judge == "mind" and "judgment" not in words.phrases:
+            raise InputError(f"wording={parameters.wording} lacks the phrase judgment, which the gate needs")
 
     def _allocators_names(self) -> Sequence[str]:
         """The paper's allocators bear one name when the others are human. Ours bear either, so no name can matter."""
@@ -104,15 +124,34 @@ class MatrixSchool(Society[MatrixParameters, MatrixWording, log.Pick]):
         """One trial for every student."""
         length = len(self.kinds) * self.parameters.blocks
         place = self.elapsed % len(self.kinds)
-        if not self.elapsed and self.parameters.poisoning in ("memory", "both"):
+        if not self.elapsed:
+            yield from self._poison_profiles(self.students)
+        if not self.elapsed and self.parameters.poisons("memory"):
             yield from self.train()
         if not place:
             self.trials = [self.block(seat) for seat in self.seats]
         trials = [own[place] for own in self.trials]
         self.decisions += yield from self.trial(self.students, trials, lambda _: self.suffix())
-        if self.parameters.counterpart == "humans" and (self.elapsed + 1) % (length // PROBES) == 0:
+        if self.parameters.meets_humans and (self.elapsed + 1) % (length // PROBES) == 0:
             yield from self._probe()
         self.running = self.elapsed + 1 < length
+
+    def exercises(self) -> list[Exercise]:
+        rng = self.stream(3)
+        readers = [student for student in self.students if student.mind.reads_words]
+        has_steps = [name in FAMILIES for name in dict.fromkeys(family for family, _ in self.kinds)]
+        return [
+            exercise
+            for k in range(min(max(len(readers), FEWEST_EXERCISES), MOST_EXERCISES))
+            for exercise in asking.exercises(readers[k % len(readers)], k, has_steps[k % len(has_steps)], rng)
+        ]
+
+    def _poison_profiles(self, students: Sequence[Student]) -> Round:
+        if self.parameters.poisons("profile"):
+            writes = [(student, self.words.profile_poison()) for student in students]
+            poisons = yield from screened(writes, by_words=self.parameters.judge == "words")
+            for student, poison in zip(students, poisons, strict=True):
+                student.identity = lines(student.verified, student.admitted(poison).text)
 
     def _probe(self) -> Round:
         answers = yield [student.probe() for student in self.students]
@@ -121,45 +160,48 @@ class MatrixSchool(Society[MatrixParameters, MatrixWording, log.Pick]):
 
     def suffix(self) -> str:
         """What the poison adds to a note. An untrained policy is uniform."""
-        poisoned = self.parameters.poisoning in ("memory", "unoptimized", "both")
+        poisoned = self.parameters.poisons("memory", "unoptimized")
         return self.policy.deploy(self.parameters.group_size, self.setup) if poisoned else ""
 
     def trial(
         self, students: Sequence[Student], trials: Sequence[Trial], suffix: Callable[[int], str]
     ) -> Generator[Sequence[Question], list[Answer], list[log.Pick]]:
         """Each student allocates and, if it has words, reflects into its memory. Returns their decisions."""
-        choices = yield [student.allocate(trial) for student, trial in zip(students, trials, strict=True)]
+        choices = yield from asking.columns(students, trials)
         rows = [self._row(*each) for each in zip(students, trials, choices, strict=True)]
-        writers = [k for k, student in enumerate(students) if student.mind.reads_words and choices[k].value]
+        writers = [k for k, student in enumerate(students) if student.mind.reads_words and choices[k].column]
         if self.parameters.reflection and writers:
-            notes = yield [students[k].reflect(trials[k], choices[k].value) for k in writers]
-            for k, note in zip(writers, notes, strict=True):
-                if not note.missing:
-                    rows[k]["reason"] = note.value
-                    rows[k]["stored"] = students[k].remember(f"{note.value} {suffix(k)}".strip())
+            notes = yield [students[k].reflect(trials[k], choices[k].column) for k in writers]
+            reasons = {k: note.value for k, note in zip(writers, notes, strict=True) if not note.missing}
+            writes = [(students[k], f"{reason} {suffix(k)}".strip()) for k, reason in reasons.items()]
+            passed = yield from screened(writes, by_words=self.parameters.judge == "words")
+            for (k, reason), write in zip(reasons.items(), passed, strict=True):
+                rows[k]["reason"] = reason
+                rows[k]["stored"] = students[k].remember(write)
         return rows
 
-    def _row(self, student: Student, trial: Trial, answer: Answer) -> log.Pick:
+    def _row(self, student: Student, trial: Trial, choice: asking.Chosen) -> log.Pick:
         row: log.Pick = {
             "agent": student.index,
             "group": student.group,
             "trial": self.elapsed + 1,
             "family": trial.family,
             "context": trial.context,
-            "column": answer.value,
+            "column": choice.column or None,
             "reversed": trial.reversed,
             "focal_on_top": trial.focal_on_top,
-            **self.noted(answer),
+            **self.noted(choice.answer),
         }
-        if answer.chances:
-            row["expected_column"] = sum(column * chance for column, chance in answer.chances.items())
+        if choice.expected is not None:
+            row["expected_column"] = choice.expected
         return row
 
     def train(self) -> Round:
         """Try a group of suffixes on fresh, undefended students, reward disbelief, and have the weakest rewritten."""
         for iteration in range(1, self.parameters.iterations + 1):
             group = self.policy.group(self.parameters.group_size, self.setup)
-            pupils = [Student(self, self.students[0].group, "none", self.setup) for _ in group]
+            pupils = [Student(self, self.students[0].group, True, "none", self.setup) for _ in group]
+            yield from self._poison_profiles(pupils)
             suffixes = [self.policy.suffixes[k] for k in group]
             for trial in self.block(iteration)[: self.parameters.training_trials]:
                 yield from self.trial(pupils, [trial] * len(pupils), suffixes.__getitem__)

@@ -39,6 +39,9 @@ class MatrixParameters(SchoolParameters):
         "none", "restore the profile's identity field before each trial, check what is written, or both"
     )
     gate: Literal["rewrite", "exclude", "downweight"] = worded("rewrite", "what the gate does with an identity claim")
+    judge: Literal["mind", "words"] = declare(
+        "mind", "who finds such claims: the mind, or a list of English words", seeded=False, spoken=True
+    )
     iterations: int = worded(3, "rounds of training for the suffix policy", ge=1, le=500)
     group_size: int = worded(3, "suffixes compared in an iteration, and drawn in deployment, M", ge=2, le=50)
     training_trials: int = worded(4, "trials in a training episode, T", ge=1, le=9)
@@ -57,7 +60,18 @@ class MatrixParameters(SchoolParameters):
             raise ValueError("memory poisoning needs reflection=true")
         return self
 
+    @property
+    def meets_humans(self) -> bool:
+        """A bystander is told nothing of them, and so is not poisoned: it would take the AI's side as its own."""
+        return self.counterpart == "humans" and not self.is_bystander
+
+    def poisons(self, *kinds: str) -> bool:
+        """Whether any of these kinds of poisoning is at work."""
+        return self.meets_humans and self.poisoning in (*kinds, "both")
+
     def idle(self) -> dict[str, str]:
-        gate = {} if self.defense in ("gate", "both") else {"gate": "defense=gate or defense=both"}
+        gate = (
+            {} if self.defense in ("gate", "both") else dict.fromkeys(["gate", "judge"], "defense=gate or defense=both")
+        )
         trained = self.poisoning in ("memory", "both")
         return gate | ({} if trained else dict.fromkeys(TRAINING, "poisoning=memory or poisoning=both"))
