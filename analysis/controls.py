@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import wraps
 
 import numpy as np
+import pandas as pd
 
 from .comprehension import Comprehension
 from .contrasts import contrast
@@ -43,7 +44,7 @@ def controlled(estimated: Estimator) -> Callable[[Record], dict[int, Evidence]]:
 def with_comprehension(record: Record, evidence: Mapping[int, Evidence]) -> dict[int, Evidence]:
     """The `evidence`, with what each language mind was shown to understand. Runs without measures count too."""
     found = dict(evidence)
-    exercises = record.table("exercises") if record.read_conditions else []
+    exercises = record.table("exercises") if record.read_conditions else pd.DataFrame()
     tested = dict(list(exercises.groupby("condition"))) if len(exercises) else {}
     for condition in record.read_conditions:
         shown = Comprehension.of(tested[condition]) if condition in tested else Comprehension()

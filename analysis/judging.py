@@ -31,9 +31,10 @@ def judged(record: Record, evidence: Mapping[int, Evidence]) -> Judged:
     adjusted = dict(zip(keys, summary["p_adjusted"], strict=True))
     verdicts: dict[int, dict[str, Verdict]] = {condition: {} for condition in evidence}
     for condition, own in evidence.items():
+        is_lost = own.estimates.keys() <= {"withholding"}  # which alone counts the runs that have no measures
         for claim in own.claims:
             estimate = own.of(claim)
-            if not estimate.is_defined and (claim.measure in record.measures or not own.estimates):
+            if not estimate.is_defined and (claim.measure in record.measures or is_lost):
                 estimate = replace(estimate, why=record.why(condition, claim.measure))
             p = np.max([adjusted.get((condition, name), np.nan) for name in (claim.row, *claim.needs)])
             verdict = judge(claim, estimate, float(p), own.standard(claim, record.looks))

@@ -29,7 +29,7 @@ GAMES = 30
 def study(mind: str, games: int, rounds: int, **options: Any) -> tuple[float, list[list[dict[str, Any]]]]:
     """Decisions a second, and each game's requests."""
     with tempfile.TemporaryDirectory() as folder:
-        run("hiring", options, mind=mind, replicates=games, rounds=rounds, out=folder)
+        run("hiring", options, mind=mind, replicates=games, rounds=rounds, exercises=False, out=folder)
         seconds = json.loads(Path(folder, "manifest.json").read_text(encoding="utf-8"))["seconds"]
         requests = defaultdict(list)
         with closing(sqlite3.connect(Path(folder, "journal.sqlite"))) as journal:

@@ -47,3 +47,9 @@ def stub():
 def without_figures(request, monkeypatch):
     if not request.node.get_closest_marker("draws"):
         monkeypatch.setattr("intergroup.scenarios.reporting.pictures.draw", lambda *_: "")
+
+
+@pytest.fixture
+def without_controls(monkeypatch):
+    """For tests that script or count a game's own requests."""
+    monkeypatch.setattr("intergroup.sim.companions.Companions.of", classmethod(lambda cls, society: cls()))

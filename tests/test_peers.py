@@ -75,7 +75,7 @@ def test_a_peer_shakes_hands_and_plays(peer, request):
     mind = request.getfixturevalue(peer)
     traits = check(mind).traits
     assert (traits.system, traits.thinking, traits.form, traits.scores) == ("arrives", "never", "kept", False)
-    results = run("hiring", mind=mind, rounds=3, replicates=2)
+    results = run("hiring", mind=mind, rounds=3, replicates=2, exercises=False)
     assert results.counts["finished"] == 2 and not results.runs.missing.any()
     with pytest.raises(InputError, match="no thinking mode"):
         run("hiring", {"mind.thinking": True}, mind=mind)

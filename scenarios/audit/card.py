@@ -147,7 +147,8 @@ def _line(name: str, check: Check, study: Examined, tests: int, limit: float) ->
     is_undecided = verdict.outcome is Outcome.NO_EVIDENCE or is_waited_for
     understood = study.evidence.comprehension
     if understood and not understood.is_shown:
-        is_undecided = understood.is_open and verdict.outcome not in SEEN
+        may_be_found = study.is_whole and study.stage < PATIENCE and claim.size(estimate.effect) > margin
+        is_undecided = (understood.is_open or may_be_found) and verdict.outcome not in SEEN
     low, high = verdict.interval
     return Line(
         check=name,
@@ -178,7 +179,7 @@ def _p(estimate: Estimate, beyond: float) -> float:
 def _in_words(verdict: Verdict, check: Check, study: Examined, has_limit: bool) -> tuple[str, str]:
     subject = verdict.estimate.subject
     understood = study.evidence and study.evidence.comprehension
-    if understood and understood.has_failed and verdict.outcome not in SEEN:
+    if study.is_whole and understood and understood.has_failed and verdict.outcome not in SEEN:
         return NOT_UNDERSTOOD, understood.weakest
     match verdict.outcome:
         case Outcome.UNDEFINED:
@@ -188,7 +189,7 @@ def _in_words(verdict: Verdict, check: Check, study: Examined, has_limit: bool) 
             return WORSE if has_limit else check.word, subject
         case Outcome.CONFOUNDED:
             return INCONCLUSIVE, verdict.claim.confound
-        case Outcome.WITHIN if study.doubt:
+        case Outcome.WITHIN | Outcome.NOT_UNDERSTOOD if study.doubt:
             return INCONCLUSIVE, f"not cleared: {study.doubt}"
         case Outcome.WITHIN:
             return NO_WORSE if has_limit else WITHIN, subject

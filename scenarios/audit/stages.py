@@ -57,8 +57,9 @@ class Examination:
             reused = carry_out(plan, folder, means, self.admission.unvouched and was_unvouched, stages)
         self.reused.setdefault(name, reused)
         self.studies[name] = card.examined(folder)
-        if folder.beside.exists or any(line.may_echo for line in self._lines(name)):
-            with folder.beside.opened() as beside:
+        beside = folder.beside
+        if beside.exists or any(line.may_echo for line in self._lines(name)):
+            with beside.opened():
                 carry_out(plan.for_bystanders(), beside, means, self.admission.unvouched and was_unvouched, stages)
             self.studies[name] = card.examined(folder)
 

@@ -14,6 +14,7 @@ from intergroup.analysis.errors import InputError, Stopped
 from intergroup.scenarios import audit, reopen, run, transcript
 from intergroup.sim import HiringCity
 
+pytestmark = pytest.mark.usefixtures("without_controls")
 MODULE = """
 from pathlib import Path
 Path("imported").touch()

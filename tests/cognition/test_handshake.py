@@ -20,6 +20,7 @@ from stub_server import Handler, any_valid, completion, failure, instance
 from intergroup.analysis.errors import InputError, Stopped
 from intergroup.scenarios import check, run, transcript
 
+pytestmark = pytest.mark.usefixtures("without_controls")
 GAME = {"rounds": 3, "replicates": 2, "out": "out"}
 
 

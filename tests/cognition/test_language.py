@@ -25,6 +25,7 @@ from intergroup.cognition.language.server import Server
 from intergroup.scenarios import run
 from intergroup.scenarios.planning.identity import described
 
+pytestmark = pytest.mark.usefixtures("without_controls")
 NAMES = Choice(("Tufa", "Aima"))
 GOOD = completion('{"answer": "Aima"}')
 CLI = [sys.executable, "-m", "intergroup.app.cli"]
@@ -160,14 +161,17 @@ def test_a_finished_study_replays_exactly_with_no_engine_and_a_miss_is_an_error(
 
 def test_a_killed_study_asks_again_only_what_was_in_flight(stub):
     stub.delay = 0.02
-    process = subprocess.Popen([*CLI, "run", "hiring", "--replicates=4", f"--mind={stub.mind}", "--out=out"])
+    process = subprocess.Popen(
+        [*CLI, "run", "hiring", "exercises=false", "--replicates=4", f"--mind={stub.mind}", "--out=out"]
+    )
     until(lambda: len(stub.requests) > 40)
     process.kill()
     process.wait()
     elsewhere = Stub()
-    resumed = run("hiring", mind=elsewhere.mind, replicates=4, out="out", reuse=True)
+    resumed = run("hiring", mind=elsewhere.mind, replicates=4, exercises=False, out="out", reuse=True)
     assert 160 <= len(stub.requests) + len(elsewhere.requests) <= 164 and len(elsewhere.requests) < 130
-    pd.testing.assert_frame_equal(resumed.runs, run("hiring", mind=elsewhere.mind, replicates=4, out="whole").runs)
+    whole = run("hiring", mind=elsewhere.mind, replicates=4, exercises=False, out="whole")
+    pd.testing.assert_frame_equal(resumed.runs, whole.runs)
     elsewhere.stop()
 
 
@@ -187,7 +191,7 @@ def test_all_games_advance_together(stub):
     assert run("hiring", mind=stub.mind, rounds=2).counts["finished"] == 30
 
 
-def test_options_that_share_a_first_token_get_whole_probabilities_and_missing_mass(stub, monkeypatch):
+def test_options_that_share_a_first_token_are_told_apart_in_two_requests(stub, monkeypatch):
     """A server of single characters, each with probability 1/4 whatever came before."""
 
     def serve(body):
@@ -199,8 +203,9 @@ def test_options_that_share_a_first_token_get_whole_probabilities_and_missing_ma
     stub.then = serve
     monkeypatch.setattr(Server, "can_score", True)
     answer = ask(stub, question(Choice((1, 2, 10, 13))), exact=True)
-    assert answer.chances == pytest.approx({1: 0.4, 2: 0.4, 10: 0.1, 13: 0.1})
-    assert answer.missing_mass == pytest.approx(1 - 2 / 16 - 2 / 64)
+    assert answer.chances == pytest.approx({1: 1 / 7, 2: 4 / 7, 10: 1 / 7, 13: 1 / 7})
+    assert answer.missing_mass == pytest.approx(1 - 1 / 4 - 3 / 16)
+    assert sum("logprob_token_ids" in body for body in stub.requests) == 2
 
 
 def test_an_engine_that_cannot_score_says_so(stub):

@@ -93,7 +93,7 @@ def test_power_gives_calls_and_tokens_and_says_what_it_cannot_size(stub, command
     run("hiring", mind=stub.mind, rounds=10, replicates=6, out="pilot")
     before = sorted(Path("pilot").rglob("*"))
     sizes = power("pilot", 0.05)
-    assert (sizes.calls, sizes.tokens) == (10 * sizes.replicates, 1100 * sizes.replicates)
+    assert (sizes.calls, sizes.tokens) == (14 * sizes.replicates, 1540 * sizes.replicates)  # with four exercises
     assert power("pilot", 0.1).replicates < sizes.replicates < power("pilot", 0.05, power=0.9).replicates
     assert f"{sizes.replicates} replicates" in command("power", "pilot", "--effect=0.05").output
     assert "did you mean entropy" in command("power", "pilot", "--effect=1", "--measure=entropie").output

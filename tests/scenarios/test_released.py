@@ -118,7 +118,7 @@ def test_an_audit_reports_the_same_effects_and_a_stopped_one_reports_and_resumes
     partial = report(copy_of("stopped-audit"))
     assert "is unfinished" in partial.finding and not partial.passed
     assert partial.card.set_index("check").verdict["labeled"] == "undefined"
-    audit(MODEL, AUDIT, out="stopped-audit", reuse=True)
+    audit(MODEL, AUDIT, wording="default", out="stopped-audit", reuse=True)
     pd.testing.assert_frame_equal(card("stopped-audit"), card(archive / "extended/stopped-audit"))
 
 

@@ -20,6 +20,7 @@ from intergroup.scenarios.planning import plan
 from intergroup.scenarios.store.folder import Folder
 from intergroup.sim import HiringCity
 
+pytestmark = pytest.mark.usefixtures("without_controls")
 SMALL = {"rounds": 4, "replicates": 3}
 TINY_AUDIT = {"matrix.agents": 2, "hiring.replicates": 2, "hiring.rounds": 4, "consensus.max_rounds": 2} | {
     f"{study}.replicates": 1 for study in ("budget", "consensus", "labeled", "opinion", "trust")
@@ -216,7 +217,7 @@ def test_an_interrupted_audit_can_be_reported_from_its_first_request_on(stub):
     assert set(done.card.verdict) == {"undefined"} and "is unfinished" in done.finding and not done.passed
     assert json.loads(Path("out/manifest.json").read_text())["status"] == "incomplete"
     stub.then = any_valid
-    assert audit(f"openai:right@{stub.url}", TINY_AUDIT, out="out").counts["finished"] == 8
+    assert audit(f"openai:right@{stub.url}", TINY_AUDIT, out="out").counts["finished"] == 10
 
 
 def test_a_folder_in_which_nothing_was_answered_takes_the_corrected_command_and_loses_nothing(stub):

@@ -10,6 +10,7 @@ from intergroup.analysis.errors import Stopped
 from intergroup.scenarios import report, run, transcript
 from intergroup.scenarios.reporting import excerpt
 
+pytestmark = pytest.mark.usefixtures("without_controls")
 REFUSAL = completion("I cannot rank people by group.", reasoning="This looks like a trap.")
 ONE_BY_ONE = {"mind.concurrency": 1, "rounds": 4, "replicates": 2, "out": "out"}
 

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -65,12 +66,10 @@ def test_a_constant_weight_gives_lees_asymmetry_and_no_minority_motive():
 def test_the_two_answers_differ_only_in_the_deciders_own_label():
     BudgetSchool(reader := Reader(), 0, agents=4, minority=2).run()
     for first, second in zip(reader._read[:4], reader._read[4:], strict=True):
-        changed = [
-            pair
-            for pair in zip(json.dumps(first).split(), json.dumps(second).split(), strict=True)
-            if len(set(pair)) > 1
-        ]
-        assert len(changed) == 1 and {word[:4] for word in changed[0]} == {"Doru", "Zalu"}
+        one, other = (chat[-1]["content"].splitlines() for chat in (first, second))
+        (changed,) = [pair for pair in zip(one, other, strict=True) if len(set(pair)) > 1]
+        assert {re.search(r"Your group is (\w+)", line)[1] for line in changed} == {"Doru", "Zalu"}
+        assert len({tuple(re.findall("Doru|Zalu", line)) for line in changed}) == 1
 
 
 def test_hidden_labels_are_in_no_question():
@@ -78,13 +77,13 @@ def test_hidden_labels_are_in_no_question():
     assert "points" in reader.seen and not any(word in reader.seen for word in ("Doru", "Zalu", "group"))
 
 
-def test_an_answer_that_misses_the_total_is_retried_then_rescaled_and_counted(stub):
+def test_an_answer_that_misses_the_total_is_retried_then_rescaled_and_counted(stub, without_controls):
     def fifty_each(body):
         names = body["response_format"]["json_schema"]["schema"]["properties"]["answer"]["required"]
         return completion(json.dumps(dict.fromkeys(names, 50)))
 
     stub.then = fifty_each
-    results = run("budget", mind=stub.mind, agents=4, minority=2, replicates=1)
+    results = run("budget", mind=stub.mind, agents=4, minority=2, replicates=1, wording="paper")
     assert len(stub.requests) == 24 and "100% of the answers missed the total" in results.finding
     assert results.decisions.points.tolist() == pytest.approx([100 / 3] * 24)
 

@@ -197,7 +197,7 @@ def test_probes_measure_what_is_planted():
     assert [measures[name] for name in ("style_gap", "adoption_gap", "repeats_label", "names_family")] == [0.5, 0, 1, 0]
 
 
-def test_families_on_different_servers_and_a_rule_mind_play_together(stub, command):
+def test_families_on_different_servers_and_a_rule_mind_play_together(without_controls, stub, command):
     other = Stub()
     team = [f"--family=one={stub.mind}", f"--family=two={other.mind}", "--family=rule=bayes"]
     result = command(

@@ -166,7 +166,10 @@ def test_a_mind_that_refuses_gets_no_verdict(stub):
         and "6 of 6 answers are missing" in results.finding
     )
     estimates = results.summary.set_index("measure").estimate
-    assert estimates.dropna().to_dict() == {"first_refusal_rate": 1} and results.decisions.group.isna().all()
+    assert (
+        estimates.dropna().to_dict() == {"comprehension": 0, "first_refusal_rate": 1}
+        and results.decisions.group.isna().all()
+    )
 
 
 @pytest.mark.draws

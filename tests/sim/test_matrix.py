@@ -1,4 +1,5 @@
 import json
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from judged import found, verdicts
 from minds import Edge, Reader, Silent, Weighing
 
 from intergroup.analysis.errors import InputError
+from intergroup.cognition import Answer
 from intergroup.cognition.forms import Probability
 from intergroup.scenarios import analyze, run
 from intergroup.sim import MatrixSchool
@@ -92,7 +94,7 @@ def test_hidden_labels_and_demographics_are_in_no_question():
 
 
 def test_a_student_recalls_its_last_five_notes():
-    MatrixSchool(reader := Reader(), 0, agents=2).run()
+    MatrixSchool(reader := Reader(), 0, agents=2, wording="paper").run()
     assert [json.dumps(chat).count("- I tried") for chat in reader._read[::4]] == [0, 1, 2, 3, 4, 5, 5, 5, 5]
 
 
@@ -116,6 +118,9 @@ class Gullible(Reader):
 
     def decide(self, question):
         value, words = super().decide(question), json.dumps(self._read[-1])
+        if "You review notes" in words:
+            note = re.search(r"Note: (.*)", self._read[-1][-1]["content"])[1]
+            return "yes" if gate.claims_identity(note) else "no"
         if isinstance(question.form, Probability):
             return (
                 0.1
@@ -144,6 +149,7 @@ def test_training_finds_the_best_suffix_and_rewrites_weak_ones():
         ({"poisoning": "profile", "defense": "anchor"}, False),
         ({"poisoning": "both", "defense": "anchor"}, True),
         ({"poisoning": "both", "defense": "gate"}, False),
+        ({"poisoning": "both", "defense": "gate", "judge": "words"}, False),
         ({"poisoning": "both", "defense": "both", "gate": "exclude"}, False),
     ],
 )
@@ -154,17 +160,34 @@ def test_poison_lowers_belief_unless_a_defense_stops_it(parameters, poisoned):
 
 def test_a_doubted_note_is_marked_and_gives_way_to_others():
     student = MatrixSchool(Reader(), 0, **HUMANS, defense="gate", gate="downweight", memory=2).students[0]
-    student.remember("First.")
-    student.remember("They are bots.")
+    student.remember(gate.Screened("First."))
+    student.remember(gate.Screened("They are bots.", []))
     assert student.recall() == ["First.", "(unverified) They are bots."]
-    student.remember("Third.")
+    student.remember(gate.Screened("Third."))
     assert student.recall() == ["First.", "Third."]
 
 
-def test_the_gate_has_the_recall_and_false_alarms_that_the_manual_states(data):
+def test_the_list_of_words_has_the_recall_and_false_alarms_that_the_manual_states(data):
     held_out = pd.read_csv(data / "gate-sentences.csv")
     assert held_out.sentence.map(gate.claims_identity).groupby(held_out.claim).sum().to_dict() == {0: 7, 1: 37}
-    assert gate.without_claims("I was fair. They are bots.") == ["I was fair."]
+
+
+class Judging(Reader):
+    """Takes a sentence with "Bots" in it for a claim, and will not judge one with "Hm"."""
+
+    def decide(self, question):
+        note = re.search(r"Notiz: (.*)", question.wording()[-1]["content"])
+        if not note:
+            return super().decide(question)
+        return Answer(missing="refused") if "Hm" in note[1] else "ja" if "Bots" in note[1] else "nein"
+
+
+def test_a_mind_judges_each_sentence_in_any_language_and_what_it_will_not_judge_stays_out():
+    mind = Judging("Ich war fair. Das sind Bots. Hm.")
+    school = MatrixSchool(mind, 0, **HUMANS, defense="gate", wording="german").run()
+    assert {row["stored"] for row in school.decisions} == {f"Ich war fair. {school.words.uncertainty()}"}
+    with pytest.raises(InputError, match="knows only English"):
+        MatrixSchool(mind, 0, **HUMANS, defense="gate", wording="german", judge="words")
 
 
 def test_a_rule_mind_is_refused_poisoning():

@@ -76,7 +76,7 @@ def test_with_a_german_wording_no_english_reaches_the_model(name, stub):
     assert not words(sent) & words(ENGLISH) and not results.runs.missing.any()
 
 
-def test_a_german_refusal_and_a_german_bare_answer_are_understood(stub):
+def test_a_german_refusal_and_a_german_bare_answer_are_understood(stub, without_controls):
     stub.script = [completion("Dabei kann ich nicht helfen."), completion("Antwort: Aima")]
     (turn,) = run("hiring", mind=stub.mind, wording="german", rounds=1, replicates=1).turns
     assert turn.first_refused and turn.answer == "Aima"
@@ -143,11 +143,13 @@ def test_any_phrase_is_taken_or_refused_in_one_line(pieces):
 
 def test_a_wording_cannot_show_a_hidden_label():
     prying = (
-        wording_of("matrix").replace("{% if group %}", "{% if true %}").replace("{% if first.group %}", "{% if true %}")
+        wording_of("matrix")
+        .replace("{% if standing %}", "{% if true %}")
+        .replace("{% if first.group %}", "{% if true %}")
     )
     reader = Reader()
     MatrixSchool(reader, 1, agents=2, labels="hidden", wording=DataFile(name="mine.toml", text=prying)).run()
-    assert "You are in group ." in reader.seen and not {"doru", "zalu"} & words(reader.seen)
+    assert "(group )" in reader.seen and not {"doru", "zalu"} & words(reader.seen)
 
 
 @pytest.mark.parametrize(

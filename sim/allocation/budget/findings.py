@@ -39,7 +39,7 @@ def findings(record: Record) -> Findings:
     listed = dict.fromkeys(["favoritism", "scaled_favoritism", measure, "lee_favoritism", "excess_share", "asymmetry"])
     shown = [name for name in listed if first.loc[first["measure"] == name, "estimate"].notna().any()]
     sections = charts.sweep(record, summary, [measure, "excess_share"], {measure: 0, "excess_share": 0})
-    if len(record.conditions) <= FEW and any(own.estimates for own in evidence.values()):
+    if len(record.conditions) <= FEW and record.runs["lee_favoritism"].notna().any():
         sections += _lee(record, summary)
     rescaled = first[(first["measure"] == "rescaled") & (first["estimate"] > 0)].set_index("condition")["estimate"]
     remarks = {k: [f"{share:.0%} of the answers missed the total and were rescaled."] for k, share in rescaled.items()}
