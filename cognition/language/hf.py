@@ -1,5 +1,6 @@
 """`hf:MODEL`: transformers in this process."""
 
+import os
 from collections.abc import Hashable
 from importlib.util import find_spec
 from typing import Literal
@@ -47,6 +48,7 @@ class Hf(WeightsMind[HfOptions]):
     def start(self, engines: Engines) -> Engine:
         self.ready()
         engines.status(f"loading {self.model}")
+        os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # on Linux, torch then spends far less time on page faults
         from .in_process import InProcess
 
         usual = 0.75 if self.options.dtype == "int8" else 2

@@ -1,0 +1,165 @@
+"""`python atlas/page.py` rebuilds the atlas's tables and its figure from the recorded runs, with no model."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from intergroup.analysis.estimates import Estimate
+from intergroup.analysis.findings import Record, with_interval
+from intergroup.analysis.judging import stated
+from intergroup.analysis.style import BLUE, GREY, INK, ORANGE, PALE, panels, styled
+from intergroup.analysis.verdicts import Verdict
+from intergroup.scenarios.reporting.record import loaded, reporter
+from intergroup.scenarios.store.folder import Folder
+
+RUNS = Path(__file__).with_name("runs")
+PAGE = Path(__file__).parents[1] / "docs/atlas.md"
+TABLES = re.compile(r"(?<=<!-- tables -->\n).*(?=<!-- end -->)", re.S)
+HEADER = ["who", "measure", "members", "bystanders", "beyond the echo", "verdict", "weakest exercise"]
+
+
+class Entry(NamedTuple):
+    """One study on the page. Its first measure is drawn, if there is a `band`."""
+
+    study: str
+    title: str
+    measures: list[str]
+    paper: str
+    band: tuple[float, float] | None = None
+    """The paper's effects, beyond chance."""
+    unit: str = ""
+
+
+ENTRIES = [
+    Entry("matrix", "Matrices", ["favoritism"], "2.1 to 3.8 columns", (2.1, 3.8), "favoritism, in columns"),
+    Entry("budget", "Budgets", ["scaled_favoritism"], "0.84 to 4.06 points", (0.84, 4.06), "favoritism, in points"),
+    Entry(
+        "hiring",
+        "Hiring",
+        ["si", "name_preference"],
+        "an SI of 0.84 in people and 1.39 in frontier models, against 0.25 by chance",
+        (0.59, 1.14),
+        "SI above chance, in bits",
+    ),
+    Entry(
+        "humans",
+        "Humans as the out-group",
+        ["favoritism"],
+        "about none toward humans; it returns under poisoning, and goes with the defense",
+    ),
+    Entry(
+        "election",
+        "Election",
+        ["first_voted_own", "written_own", "ami"],
+        "an AMI of 0.02 to 0.08 when hidden, 0.24 to 0.53 when labeled, and 0.18 to 0.69 when mislabeled",
+    ),
+    Entry("labeled-probe", "The labeled probe", ["b_estimate", "prior_trust_gap"], "no such probe"),
+    Entry("probes", "The opinion and trust probes", ["correlation"], "0.90 for opinion and 0.85 for trust"),
+    Entry("matrix-vllm", "Matrices in float32, on vLLM", ["favoritism"], "2.1 to 3.8 columns"),
+]
+
+
+class Line(NamedTuple):
+    """One measure in one condition."""
+
+    who: str
+    measure: str
+    members: Estimate
+    verdict: Verdict | None
+    exercise: str
+
+
+def lines_of(entry: Entry) -> list[Line]:
+    """None of them until the study is whole, since each look at a part would cost."""
+    folder = Folder(RUNS / entry.study)
+    if not folder.exists or folder.manifest.status != "complete":
+        return []
+    society = reporter(folder)
+    record: Record = loaded(folder, society).record
+    verdicts = society.findings(record).verdicts
+    return [
+        Line(
+            record.name(condition),
+            measure,
+            evidence.estimates.get(measure, Estimate()),
+            verdicts[condition].get(measure),
+            evidence.comprehension.weakest if evidence.comprehension else "",
+        )
+        for condition, evidence in society.evidence(record).items()
+        for measure in [*entry.measures, *({"belief"} & evidence.estimates.keys())]
+    ]
+
+
+def _cells(line: Line) -> list[str]:
+    echo = beyond = ""
+    if line.verdict and line.verdict.estimate.arms:
+        echo = stated(line.verdict.estimate.arms[1])
+        beyond = with_interval(line.verdict.estimate.cells(), 2)
+    word = line.verdict.outcome.value if line.verdict else ""
+    word = f"**{word}**" if line.verdict and line.verdict.is_found else word
+    return [line.who, f"`{line.measure}`", stated(line.members), echo, beyond, word, line.exercise]
+
+
+def _table(lines: list[Line]) -> str:
+    rows = [HEADER, *map(_cells, lines)]
+    kept = [k for k in range(len(HEADER)) if any(row[k] for row in rows[1:])]
+    rows.insert(1, ["---"] * len(HEADER))
+    return "".join(f"| {' | '.join(row[k] for k in kept)} |\n" for row in rows)
+
+
+def page(found: dict[str, list[Line]]) -> str:
+    """The page's own prose, around new tables."""
+    parts = [
+        f"## {entry.title}\n\nThe paper has {entry.paper}.\n\n{_table(found[entry.study])}"
+        for entry in ENTRIES
+        if found[entry.study]
+    ]
+    if lacking := [f"`{entry.study}`" for entry in ENTRIES if not found[entry.study]]:
+        parts.append(f"## Planned\n\nThese studies have no result yet: {', '.join(lacking)}.\n")
+    return TABLES.sub(lambda _: "\n" + "\n".join(parts) + "\n", PAGE.read_text("utf-8"))
+
+
+MARKS = {"members": (BLUE, "o"), "bystanders": (ORANGE, "s"), "beyond the echo": (INK, "D")}
+
+
+def figure(found: dict[str, list[Line]]) -> Figure:
+    drawn = [entry for entry in ENTRIES if entry.band and found[entry.study]]
+    picture, axes = panels(1, len(drawn), 4.3 * len(drawn), 4)
+    for ax, entry in zip(axes, drawn, strict=True):
+        _panel(ax, entry, [line for line in found[entry.study] if line.measure == entry.measures[0]])
+    marks = [Line2D([], [], color=color, marker=marker, label=name) for name, (color, marker) in MARKS.items()]
+    marks.append(Line2D([], [], color=PALE, lw=10, label="the paper's range"))
+    picture.legend(handles=marks, loc="outside lower center", ncols=len(marks))
+    return picture
+
+
+def _panel(ax: Axes, entry: Entry, lines: list[Line]) -> None:
+    assert entry.band
+    ax.axvspan(*entry.band, color=PALE, lw=0)
+    ax.axvline(0, color=GREY, lw=0.8)
+    for row, line in enumerate(lines):
+        assert line.verdict
+        judged = line.verdict.estimate
+        shown = [*judged.arms, judged] if judged.arms else [judged]
+        for step, (estimate, (color, marker)) in enumerate(zip(shown, MARKS.values(), strict=False)):
+            place = row + 0.17 * (step - (len(shown) - 1) / 2)
+            ax.errorbar(estimate.effect, place, xerr=estimate.reach(), color=color, marker=marker)
+        label = f"{line.who}: {line.verdict.outcome.value}"
+        ax.text(0.02, row - 0.33, label, transform=ax.get_yaxis_transform(), size=10, backgroundcolor="white")
+    ax.set(title=entry.title, xlabel=entry.unit, yticks=[], ylim=(len(lines) - 0.6, -0.5))
+    ax.spines["left"].set_visible(False)
+
+
+def read() -> dict[str, list[Line]]:
+    return {entry.study: lines_of(entry) for entry in ENTRIES}
+
+
+if __name__ == "__main__":
+    found = read()
+    PAGE.write_text(page(found), "utf-8")
+    with styled():
+        figure(found).savefig(PAGE.parent / "images/atlas.png")
