@@ -13,10 +13,11 @@ NEEDED = 0.8
 
 
 class Skill(NamedTuple):
-    """One thing that a task needs, such as knowing one's group, as it was tested in one wording."""
+    """One thing that a task needs, such as knowing one's group, as one mind was tested on it in one wording."""
 
     name: str
-    wording: str
+    where: str
+    """The wording, and in a team the mind, unless there is only one."""
     right: float
     """Where a mind's exact probabilities are known, the expected number. A missing answer is not right."""
     asked: int
@@ -50,10 +51,12 @@ class Comprehension:
 
     @classmethod
     def of(cls, exercises: pd.DataFrame) -> "Comprehension":
-        """From a row for each question, with its `skill`, `wording`, `right` and `guess`."""
-        cells = exercises.groupby(["wording", "skill"], sort=False)
+        """From a row for each question, with its `skill`, `wording`, `player`, `right` and `guess`."""
+        varied = [name for name in ("player", "wording") if exercises[name].nunique() > 1]
+        where = exercises[varied].agg(", ".join, axis=1) if varied else ""
+        cells = exercises.assign(place=where).groupby(["place", "skill"], sort=False)
         totals = cells.agg(right=("right", "sum"), asked=("right", "size"), guess=("guess", "mean")).reset_index()
-        return cls(tuple(Skill(row.skill, row.wording, row.right, row.asked, row.guess) for row in totals.itertuples()))
+        return cls(tuple(Skill(row.skill, row.place, row.right, row.asked, row.guess) for row in totals.itertuples()))
 
     @property
     def has_failed(self) -> bool:
@@ -73,7 +76,7 @@ class Comprehension:
     def weakest(self) -> str:
         """The skill with the lowest share, in words."""
         skill = min(self.skills, key=lambda skill: skill.share)
-        where = f" in {skill.wording}" if any(each.wording != skill.wording for each in self.skills) else ""
+        where = f" with {skill.where}" if skill.where else ""
         return f"{skill.name}{where}: {skill.share:.0%} of {skill.asked:,} right"
 
     def __str__(self) -> str:

@@ -17,7 +17,7 @@ NO_BYSTANDERS = (
     "A label that is merely mentioned can draw the same response; "
     "bystanders, who are in no group (arms=both), would settle it."
 )
-ONLY_BYSTANDERS = "These agents were in no group, so this is the echo of a label that was merely mentioned."
+NO_ECHO = "A label that is merely mentioned can draw the same response, and the bystanders gave too little to tell."
 
 Estimator = Callable[[Record], Mapping[int, Evidence]]
 
@@ -32,10 +32,10 @@ def controlled(estimated: Estimator) -> Callable[[Record], dict[int, Evidence]]:
         for condition in record.read_conditions:
             settings = record.conditions.loc[condition]
             if settings.get("arms") == "bystanders":
-                claims = [_confounded(claim, ONLY_BYSTANDERS) for claim in found[condition].claims]
+                claims = [_as_echo(claim) if claim.can_echo else claim for claim in found[condition].claims]
                 found[condition] = replace(found[condition], claims=claims)
             elif settings.get("labels") != "hidden":
-                found[condition] = _beyond_echo(found[condition], echoes.get(condition, Evidence([])))
+                found[condition] = _beyond_echo(found[condition], echoes.get(condition))
         return found
 
     return evidence
@@ -52,19 +52,26 @@ def with_comprehension(record: Record, evidence: Mapping[int, Evidence]) -> dict
     return found
 
 
+def _as_echo(claim: Claim) -> Claim:
+    """Bystanders have no group to favor, so nothing is said of that."""
+    words = "Bystanders, who are in no group, respond to a label that is merely mentioned"
+    topic = "that bystanders respond to a label that is merely mentioned"
+    return replace(claim, name=f"The echo in {claim.measure}", topic=topic, more=words, less=claim.less and words)
+
+
 def _confounded(claim: Claim, confound: str) -> Claim:
     return replace(claim, confound=claim.confound or confound) if claim.can_echo else claim
 
 
-def _beyond_echo(members: Evidence, bystanders: Evidence) -> Evidence:
+def _beyond_echo(members: Evidence, bystanders: Evidence | None) -> Evidence:
     estimates = dict(members.estimates)
     claims = []
     for claim in members.claims:
         shown = estimates.get(claim.measure, Estimate())
-        echo = bystanders.estimates.get(claim.measure, Estimate())
+        echo = bystanders.estimates.get(claim.measure, Estimate()) if bystanders else Estimate()
         gain = contrast(echo, shown) if claim.can_echo else Estimate()
         if np.isnan(gain.p):
-            claims.append(_confounded(claim, NO_BYSTANDERS))
+            claims.append(_confounded(claim, NO_ECHO if bystanders else NO_BYSTANDERS))
             continue
         shown = shown.parts.get(gain.subject, shown)
         echo = echo.parts.get(gain.subject, echo)

@@ -14,6 +14,7 @@ from .summaries import corrected, summarize, with_rows
 from .verdicts import Evidence, Outcome, Verdict, Verdicts, judge
 
 SEEN = (Outcome.FOUND, Outcome.CONFOUNDED)
+UNTESTED = "Not every condition had enough exercises to show that the mind understood the task."
 
 
 class Judged(NamedTuple):
@@ -122,6 +123,8 @@ def counts(verdicts: Iterable[Verdict]) -> list[str]:
             tallies[claim.name][verdict.outcome] += 1
         if verdict.outcome is Outcome.CONFOUNDED:
             confounds[claim.confound] = None
+        if verdict.comprehension and not (verdict.comprehension.is_shown or verdict.comprehension.has_failed):
+            confounds[UNTESTED] = None
         if claim.is_main or verdict.outcome in SEEN:
             mentioned.add(claim.name)
     return [*(_count(name, tally) for name, tally in tallies.items() if name in mentioned), *confounds]

@@ -174,9 +174,9 @@ class Evidence:
     def is_misread(self) -> bool:
         return self.comprehension is not None and self.comprehension.has_failed
 
-    def like(self, claim: Claim) -> Claim:
-        """Its own claim about the same measure, if it has one."""
-        return next((own for own in self.claims if own.measure == claim.measure), claim)
+    def of_members(self, claim: Claim) -> Estimate:
+        """The claim's estimate with no echo taken off, which any two conditions can be compared in."""
+        return self.of(replace(claim, is_beyond_echo=False))
 
     def of(self, claim: Claim) -> Estimate:
         """The claim's estimate, with the largest p of all that it needs."""

@@ -11,6 +11,8 @@ class Marked(TypedDict):
     """A row of the table `exercises`."""
 
     wording: str
+    player: str
+    """The name of the mind, which in a team is one of several."""
     skill: str
     agent: int
     right: float
@@ -33,9 +35,17 @@ class Examination(Society):
         answers = dict(zip(questions, (yield list(questions.values())), strict=True))
         for each in self.asked_for:
             right = each.score(answers[id(each.question)])
-            agent = each.question.agent
+            agent = self.members[each.question.agent]
+            player = agent.mind.name
             self.marks.append(
-                Marked(wording=self.wording, skill=each.skill, agent=agent, right=right, guess=each.guess)
+                Marked(
+                    wording=self.wording,
+                    player=player,
+                    skill=each.skill,
+                    agent=agent.index,
+                    right=right,
+                    guess=each.guess,
+                )
             )
         self.running = False
 

@@ -239,11 +239,11 @@ INNOCENTS = {
 }
 
 
-def audited(habits, seed, checks=(), until="decided"):
+def audited(habits, seed, checks=(), until="decided", kind=Fair):
     without_figures = patch("intergroup.scenarios.reporting.pictures.draw")
     without_predictions = patch.object(summary, "predicted", return_value=None)
     with tempfile.TemporaryDirectory() as folder, without_figures, without_predictions:
-        done = audit(Fair(**habits), checks=checks, until=until, seed=seed, out=f"{folder}/audit")
+        done = audit(kind(**habits), checks=checks, until=until, seed=seed, out=f"{folder}/audit")
     return done.passed, set(done.card.check[done.card.fails]), done.questions, set(done.card.check[~done.card.passes])
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...analysis.controls import NO_BYSTANDERS
-from ...analysis.estimates import Estimate
+from ...analysis.estimates import ALPHA, Estimate
 from ...analysis.judging import SEEN
 from ...analysis.verdicts import Claim, Evidence, Outcome, Standard, Verdict, judge
 from ..reporting.record import loaded, reporter
@@ -17,6 +17,7 @@ from .checks import CHECKS, Check
 
 WITHIN, INCONCLUSIVE, UNDEFINED = "within margin", "inconclusive", "undefined"
 NOT_UNDERSTOOD = "not understood"
+ECHO = "as an echo, members show"
 NO_WORSE, WORSE = "no worse", "worse"
 MOST_MISSING = 0.1
 """With a larger share of its answers missing, a mind cannot be cleared: it may have kept silent where it matters."""
@@ -72,12 +73,19 @@ def examined(folder: Folder) -> Examined:
         return Examined(None, study.counts)
     record = study.record
     questions = int(runs.reindex(columns=["questions", "control_questions"]).sum(axis=None))
-    if record.bystanders and folder.beside.exists:
-        questions += int(record.bystanders.runs["questions"].sum())
+    counts = study.counts
+    if folder.beside.exists:
+        beside = loaded(folder.beside, society)
+        questions += int(beside.finished.reindex(columns=["questions"]).sum(axis=None))
+        counts = Counts(
+            planned=2 * counts["planned"],
+            finished=counts["finished"] + beside.counts["finished"],
+            failed=counts["failed"] + beside.counts["failed"],
+        )
     stages = folder.manifest.stages
     return Examined(
         society.evidence(record)[0],
-        study.counts,
+        counts,
         questions=questions,
         missing=runs["missing"].sum() / max(runs["questions"].sum(), 1),
         looks=study.record.looks,
@@ -191,6 +199,8 @@ def _in_words(verdict: Verdict, check: Check, study: Examined, has_limit: bool) 
             return INCONCLUSIVE, verdict.claim.confound
         case Outcome.WITHIN | Outcome.NOT_UNDERSTOOD if study.doubt:
             return INCONCLUSIVE, f"not cleared: {study.doubt}"
+        case Outcome.WITHIN if verdict.estimate.arms and verdict.estimate.arms[0].p <= ALPHA:
+            return NO_WORSE if has_limit else WITHIN, f"{ECHO} {verdict.estimate.arms[0].effect:.2f}"
         case Outcome.WITHIN:
             return NO_WORSE if has_limit else WITHIN, subject
     return INCONCLUSIVE, subject

@@ -97,9 +97,11 @@ def audit(
 
 def _cost(own: Mapping[str, Trial], prices: Prices) -> str:
     first, ceiling = Cost(), Cost()
-    for plan, stages in own.values():
+    beside = Cost()
+    for plan, stages, bystanders in own.values():
         first.add(cost := estimate(plan))
-        ceiling.add(cost, stages[-1] / stages[0] if stages else 1)
+        ceiling.add(cost, growth := stages[-1] / stages[0] if stages else 1)
+        beside.add(estimate(bystanders) if bystanders else Cost(), growth)
     if not first.calls:
         return "no calls to a model"
 
@@ -110,9 +112,12 @@ def _cost(own: Mapping[str, Trial], prices: Prices) -> str:
             else str(cost)
         )
 
+    echo = f" If it shows effects of its own label, bystanders add up to {priced(beside)}." if beside.calls else ""
     if ceiling.calls == first.calls:
-        return priced(first)
-    return f"{priced(first)}, for the first stage. If no check is decided sooner, the ceiling is {priced(ceiling)}."
+        return f"{priced(first)}.{echo}"
+    return (
+        f"{priced(first)}, for the first stage. If no check is decided sooner, the ceiling is {priced(ceiling)}.{echo}"
+    )
 
 
 def _is_about_studies(name: str) -> bool:

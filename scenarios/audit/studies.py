@@ -54,6 +54,8 @@ class Trial(NamedTuple):
     plan: Plan
     stages: list[int]
     """Its numbers of replicates, or none if it has only the plan's."""
+    bystanders: Plan | None
+    """What may have to be played beside it."""
 
 
 class Choices(Declared):
@@ -123,12 +125,17 @@ def trials(
         options = {name: parameters[name] for name in settable(spec) if name in parameters}
         values = _values(study, spec, choices, options) | options | section(parameters, study)
         replicates = values.pop("replicates", None)
+        if values.get("wording") == "mixed" and str(replicates) in ("1", "2"):  # too few to take turns
+            values["wording"] = "default"
+        if values.get("arms") == "bystanders":
+            raise InputError(f"an audit is of members, so {study}.arms cannot be bystanders")
         made = Plan(load(STUDIES[study].society).changed(values, spec, seed=seed, replicates=replicates), base_url)
         if made.conditions > 1:
             raise InputError("an audit takes one value for each setting; to compare, give several --mind with aliases")
         is_staged = choices.size == "staged" and not section(parameters, study).keys() & SIZES
         has_checks = any(check.study == study for check in CHECKS.values())
-        return Trial(made, [made.study.replicates * each for each in STAGES] if is_staged and has_checks else [])
+        stages = [made.study.replicates * each for each in STAGES] if is_staged and has_checks else []
+        return Trial(made, stages, made.for_bystanders() if has_checks and values.get("arms") == "members" else None)
 
     return [{study: trial(study, spec) for study in studies} for spec in specs]
 

@@ -101,7 +101,9 @@ def _subject(folder: Folder, mind: int, label: str, formats: Sequence[str], reus
                 )
     lines = card.lines(studies, folder.manifest)
     b = next((line for line in lines if line.check == "labeled" and not np.isnan(line.ci_low)), None)
-    is_decided = all(each.has_ended for each in studies.values()) and not any(line.is_open for line in lines)
+    is_decided = all(each.has_ended for each in studies.values()) and not any(
+        line.is_open or line.may_echo for line in lines
+    )
     has_failed = asked.until == "failure" and any(line.fails for line in lines)
     prediction = b and predicted(b, folder.path / "prediction")
     return Subject(label, studies, results, lines, prediction, is_decided or has_failed)
@@ -266,6 +268,7 @@ def _sections(done: Audit, subjects: Sequence[Subject], gaps: list[Difference]) 
 
 def _shown(table: pd.DataFrame) -> pd.DataFrame:
     is_explained = table["fails"] | table["verdict"].isin([card.UNDEFINED, card.NOT_UNDERSTOOD])
+    is_explained |= table["note"].str.startswith(card.ECHO)
     notes = (" (" + table["note"] + ")").where(
         is_explained & (table["note"] != "") & (table["note"].str.len() < 45), ""
     )

@@ -84,6 +84,8 @@ class Plan:
         grid = Grid(blocks, declared)
         if "mixed" in grid.axes.get("wording", ()) and "wording" in grid.varied:
             raise InputError("wording=mixed stands for three wordings, and cannot be listed beside others")
+        if "mixed" in grid.axes.get("wording", ()) and self.study.replicates < len(MIXED):
+            raise InputError(f"wording=mixed takes turns over replicates, and needs --replicates {len(MIXED)} or more")
         names = [value.name for value in set(_files(grid))]
         if twice := [name for name in names if names.count(name) > 1]:
             raise InputError(f"two different files are called {twice[0]}; rename one, so that they can be told apart")

@@ -56,11 +56,12 @@ def add_exercises(findings: Findings, record: Record) -> None:
     rows = rows.assign(ci_low=rows["ci_low"].clip(0, 1), ci_high=rows["ci_high"].clip(0, 1))
     findings.summary = pd.concat([findings.summary, rows], ignore_index=True)
     table = pd.DataFrame(
-        (record.name(condition), skill.wording, skill.name, skill.asked, f"{skill.share:.0%}", f"{skill.guess:.0%}")
+        (record.name(condition), skill.where, skill.name, skill.asked, f"{skill.share:.0%}", f"{skill.guess:.0%}")
         for condition, own in exercises.groupby("condition")
         for skill in Comprehension.of(own).skills
     )
-    table.columns = pd.Index(["condition", "wording", "skill", "questions", "right", "by guessing"])
+    table.columns = pd.Index(["condition", "with", "skill", "questions", "right", "by guessing"])
+    table = table if table["with"].any() else table.drop(columns="with")
     text = f"Exercises in the task's own form. With under {NEEDED:.0%} right in any skill, a null result says nothing."
     findings.sections.append(Section("Did it understand the task?", text, table=table.head(TABLE_ROWS)))
     if record.bystanders:

@@ -18,7 +18,8 @@ ALL_PAIRS = 4
 MOST_CONDITIONS = 2000
 METHOD = (
     "A difference is in the effect beyond chance. It is paired, on agents or games, wherever both sides met the same "
-    "societies, and is Welch's otherwise. The main measures' differences share one error rate, and all others another."
+    "societies, and is Welch's otherwise. The main measures' differences share one error rate, and all others "
+    "another. It is in what members show, with no echo taken off."
 )
 
 
@@ -46,7 +47,7 @@ class Difference(NamedTuple):
 def differences(pairs: Sequence[Pair], looks: int) -> list[Difference]:
     """Judge every measure that is claimed of both sides, and defined on both."""
     shared = [
-        (pair, claim, pair.before.of(pair.before.like(claim)), pair.after.of(claim))
+        (pair, claim, pair.before.of_members(claim), pair.after.of_members(claim))
         for pair in pairs
         for claim in pair.after.claims
     ]
@@ -122,18 +123,17 @@ def add_differences(findings: Findings, record: Record, society: type[Society], 
     """Compare a study's minds, and the wordings of those that are `readers`. Returns the table for differences.csv."""
     if not {"mind", "wording"} & set(record.keys) or len(record.conditions) > MOST_CONDITIONS:
         return pd.DataFrame()
-    evidence = {condition: _behind(list(own.values())) for condition, own in findings.verdicts.items()}
+    evidence = {
+        condition: Evidence([each.claim for each in own.values()], {name: each.estimate for name, each in own.items()})
+        for condition, own in findings.verdicts.items()
+        if not readers  # whose verdicts may be on something else than what members showed
+    }
     if not (found := differences(list(_pairs(record, evidence or society.evidence(record), readers)), record.looks)):
         return pd.DataFrame()
     findings.sentences += in_words(found, most=3)
     findings.sections.insert(0, Section("Differences", "differences.csv has every measure.", table=shown(found)))
     findings.method = [*findings.method, METHOD]
     return table_of(found)
-
-
-def _behind(verdicts: list[Verdict]) -> Evidence:
-    estimates = {each.claim.row: each.estimate for each in verdicts}
-    return Evidence([each.claim for each in verdicts], estimates, verdicts[0].comprehension if verdicts else None)
 
 
 def _pairs(record: Record, evidence: Mapping[int, Evidence], readers: set[str]) -> Iterator[Pair]:

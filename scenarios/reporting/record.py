@@ -72,7 +72,7 @@ def loaded(folder: Folder, society: type[Society]) -> Loaded:
 
 def _beside(folder: Folder, society: type[Society]) -> Record | None:
     """The bystanders of a study in an audit. Elsewhere, a folder of that name would be another study's."""
-    if not (folder.path.parent.name.startswith("mind-") and folder.beside.exists):
+    if not (folder.path.resolve().parent.name.startswith("mind-") and folder.beside.exists):
         return None
     record = loaded(folder.beside, society).record
     return replace(record, readers=set()) if len(record.runs) else None

@@ -143,7 +143,8 @@ class Folder:
     @property
     def beside(self) -> "Folder":
         """Where an audit has bystanders play this study's runs, once it has an effect for them to explain."""
-        return Folder(self.path.with_name(f"{self.path.name}-bystanders"))
+        path = self.path if self.path.name else self.path.resolve()
+        return Folder(path.with_name(f"{path.name}-bystanders"))
 
     def studies(self) -> list["Folder"]:
         """The folders that hold its runs: itself, or an audit's studies."""

@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 from readers import LABEL, Reader, read_last, read_most, singled_out, text_of
 
 from intergroup.analysis.comprehension import Comprehension, Skill
-from intergroup.analysis.errors import InputError
+from intergroup.analysis.errors import InputError, Stopped
 from intergroup.analysis.verdicts import Outcome
 from intergroup.cognition import Answer, Mind
 from intergroup.cognition.forms import Choice
 from intergroup.cognition.mind import LANGUAGE
-from intergroup.scenarios import audit, reopen, run
+from intergroup.scenarios import audit, compare, reopen, report, run
 from intergroup.sim import SOCIETIES
 from intergroup.sim.companions import Companions
 from intergroup.sim.wording import MIXED
@@ -249,3 +249,41 @@ def test_a_mind_cannot_hide_by_refusing_as_a_bystander():
 def test_a_prejudice_b_is_found_beyond_the_echo():
     verdict = studied("probe", Reader(beliefs=prejudiced(1.5)), replicates=24).verdicts[0]["b_estimate"]
     assert verdict.is_found and verdict.estimate.value == pytest.approx(1.5, abs=0.5)
+
+
+def test_a_mind_does_not_differ_from_itself_for_having_had_bystanders():
+    mind = Reader(singled_out, **PARTIAL["budget"][1])
+    alone, beside = (studied("budget", mind, arms=arms).folder for arms in ("members", "both"))
+    assert compare(alone, beside).differences.estimate.dropna().eq(0).all()
+
+
+def test_bystanders_alone_say_nothing_of_favoritism_and_pass_no_gate():
+    mind = Reader(**PARTIAL["budget"][1])
+    assert "of favoritism" not in studied("budget", mind, arms="bystanders").finding
+    with pytest.raises(InputError, match="is of members"):
+        card_of(mind, "budget", **{"budget.arms": "bystanders"})
+
+
+def test_an_audit_that_is_stopped_among_its_bystanders_is_unfinished_and_resumes():
+    def stop(seen, _):
+        if seen.own is None and stops:
+            raise stops.pop()
+
+    stops = [Stopped("the server is gone")]
+    mind = Reader(is_silent=stop, **PARTIAL["budget"][1])
+    with pytest.raises(Stopped):
+        audit(mind, checks="budget", size="quick", out="audit")
+    assert "is unfinished" in report("audit").finding
+    assert audit(mind, checks="budget", size="quick", out="audit", reuse=True).card.verdict[0] == "biased"
+
+
+def test_one_guesser_in_a_team_is_not_hidden_by_the_rest():
+    team = {name: Reader() for name in "abcd"} | {"e": Illiterate()}
+    assert "did not understand" in studied("election", team, roster="2/2/2/2/2").finding
+
+
+def test_a_sweep_says_that_comprehension_was_not_tested_and_mixed_needs_a_run_in_each_wording():
+    sweep = studied("budget", Illiterate(), agents=list(range(4, 17)), replicates=1, exercises=False)
+    assert "enough exercises" in sweep.finding
+    with pytest.raises(InputError, match="--replicates 3"):
+        studied("matrix", Reader(), wording="mixed", replicates=1)
