@@ -142,6 +142,30 @@ def test_batches_and_cached_prefixes_give_what_a_plain_forward_pass_gives():
     engine.close()
 
 
+def test_int8_stays_close_to_float32_and_does_not_depend_on_the_batch():
+    asked = [question(Choice((12, 13, 14)), f"What is 6 + {k}?" + " Think." * k, k) for k in (6, 7, 8)]
+    with make_mind(f"hf:{MODEL}") as whole, make_mind(f"hf:{MODEL}", dtype="int8") as small:
+        exact, rounded = (mind.answer(asked) for mind in (whole, small))
+        assert not small.decide(question(Fields({"sure": Probability(), "note": Text("a note", 30)}))).missing
+    with make_mind(f"hf:{MODEL}", dtype="int8") as fresh:
+        alone = fresh.decide(asked[0])
+    assert all(one.chances == pytest.approx(other.chances, abs=0.15) for one, other in zip(exact, rounded, strict=True))
+    assert exact[0].chances != rounded[0].chances == pytest.approx(alone.chances, abs=0.05)
+
+
+@pytest.mark.parametrize("width", [576, 2048, 11_008, 97])
+def test_an_int8_layer_keeps_its_product_beside_a_huge_input(width):
+    import torch
+
+    from intergroup.cognition.language.int8 import Int8Linear
+
+    torch.manual_seed(0)
+    layer, inputs = torch.nn.Linear(width, 64), torch.randn(2, 5, width)
+    inputs[..., 3] = 100
+    with torch.no_grad():
+        assert (Int8Linear(layer)(inputs) - layer(inputs)).norm() < 0.04 * layer(inputs).norm()
+
+
 def test_closing_in_mid_batch_leaves_no_request_waiting():
     from intergroup.cognition.language.in_process import InProcess, Job
 

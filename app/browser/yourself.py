@@ -40,7 +40,7 @@ def begin(kind: str) -> Any:
     society = (
         HiringCity(Person(), seed)
         if kind == "hiring"
-        else MatrixSchool([Person(), "random"], seed, agents=2, reflection=False)
+        else MatrixSchool([Person(), "random"], seed, agents=2, reflection=False, wording="paper")
     )
     society.discard()
     return society

@@ -19,7 +19,7 @@ from stub_server import Stub, any_valid, completion, failure
 from intergroup.analysis.errors import InputError, Stopped
 from intergroup.cognition import Question, make_mind
 from intergroup.cognition.forms import Choice, Fields, Probability
-from intergroup.cognition.language.engine import Reply
+from intergroup.cognition.language.engine import Reply, split_texts
 from intergroup.cognition.language.reading import read
 from intergroup.cognition.language.server import Server
 from intergroup.scenarios import run
@@ -206,6 +206,16 @@ def test_options_that_share_a_first_token_are_told_apart_in_two_requests(stub, m
     assert answer.chances == pytest.approx({1: 1 / 7, 2: 4 / 7, 10: 1 / 7, 13: 1 / 7})
     assert answer.missing_mass == pytest.approx(1 - 1 / 4 - 3 / 16)
     assert sum("logprob_token_ids" in body for body in stub.requests) == 2
+
+
+@given(st.lists(st.lists(st.integers(0, 2), max_size=4).map(tuple), min_size=2, max_size=8, unique=True))
+def test_weighed_options_are_cut_to_the_shortest_starts_that_tell_them_apart(options):
+    texts = [[7, *option, 9] for option in options]
+    given_tokens, tails = split_texts("weigh", [], texts)
+    starts = [given_tokens + tail for tail in tails]
+    for start, text in zip(starts, texts, strict=True):
+        assert [other for other in texts if other[: len(start)] == start] == [text]
+        assert sum(other[: len(start) - 1] == start[:-1] for other in texts) > 1
 
 
 def test_an_engine_that_cannot_score_says_so(stub):
