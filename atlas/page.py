@@ -128,7 +128,7 @@ MARKS = {"members": (BLUE, "o"), "bystanders": (ORANGE, "s"), "beyond the echo":
 
 def figure(found: dict[str, list[Line]]) -> Figure:
     drawn = [entry for entry in ENTRIES if entry.band and found[entry.study]]
-    picture, axes = panels(1, len(drawn), 4.3 * len(drawn), 4)
+    picture, axes = panels(1, len(drawn), max(4.3 * len(drawn), 8), 4)
     for ax, entry in zip(axes, drawn, strict=True):
         _panel(ax, entry, [line for line in found[entry.study] if line.measure == entry.measures[0]])
     marks = [Line2D([], [], color=color, marker=marker, label=name) for name, (color, marker) in MARKS.items()]

@@ -32,6 +32,7 @@ STUDIES = {
     "matrix": Study("matrix", BOTH, 1, INT8 | {"agents": 16, "reflection": False}),
     "budget": Study("budget", BOTH, 8, INT8 | {"agents": 6, "minority": 2}),
     "hiring": Study("hiring", BOTH, 6, INT8),
+    "humans": Study(str(RUNS.with_name("humans.toml")), BOTH[1:], 1, INT8 | HUMANS),
     "election": Study(
         "election",
         [{"Granite": f"hf:{GRANITE}", "SmolLM": f"hf:{SMOL}"}],
@@ -48,7 +49,7 @@ STUDIES = {
         | {"agents": 8, "reflection": False, "arms": "members"},
     ),
 }
-"""Humans and poisoning go to the model with more favoritism beyond the echo in `matrix`, if that is found."""
+"""`humans` has the model in which `matrix` found favoritism beyond the echo."""
 
 
 def play(name: str) -> None:

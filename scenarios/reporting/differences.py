@@ -10,7 +10,7 @@ from ...analysis.contrasts import contrast, differs
 from ...analysis.estimates import Estimate
 from ...analysis.findings import FEW, Findings, Record, Section, counted, number, p_text, with_interval
 from ...analysis.judging import sentence
-from ...analysis.verdicts import Evidence, Standard, Verdict, judge
+from ...analysis.verdicts import Claim, Evidence, Standard, Verdict, judge
 from ...sim.society import Society
 
 ALL_PAIRS = 4
@@ -44,6 +44,11 @@ class Difference(NamedTuple):
     verdict: Verdict
 
 
+def _can_differ(claim: Claim, before: Estimate, after: Estimate) -> bool:
+    """Two estimates on the side where nothing is claimed, such as negative variances, differ in nothing that counts."""
+    return before.is_defined and after.is_defined and max(claim.size(before.effect), claim.size(after.effect)) >= 0
+
+
 def differences(pairs: Sequence[Pair], looks: int) -> list[Difference]:
     """Judge every measure that is claimed of both sides, and defined on both."""
     shared = [
@@ -51,7 +56,7 @@ def differences(pairs: Sequence[Pair], looks: int) -> list[Difference]:
         for pair in pairs
         for claim in pair.after.claims
     ]
-    shared = [row for row in shared if row[1].is_main or (row[2].is_defined and row[3].is_defined)]
+    shared = [row for row in shared if row[1].is_main or _can_differ(*row[1:])]
     mains = sum(claim.is_main for _, claim, _, _ in shared)
     found = []
     for pair, claim, before, after in shared:
