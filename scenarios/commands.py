@@ -51,6 +51,7 @@ def run(
     """
     stated = load(study).changed({**(parameters or {}), **more}, mind, replicates=replicates, seed=seed, keep=keep)
     plan = Plan(stated, base_url)
+    plan.require_every_wording()
     formats = figure_formats(figures)
     progress = progress or Progress()
     _check_workers(plan, workers, cluster)

@@ -14,7 +14,7 @@ def test_the_page_and_the_figure_are_rebuilt_with_no_model(tmp_path):
     assert builder["page"](found) == builder["PAGE"].read_text("utf-8")
     figure = builder["figure"](found)
     figure.savefig(tmp_path / "atlas.png")
-    assert "Matrices" in [ax.get_title("left") for ax in figure.axes]
+    assert "Matrices" in [ax.get_title() for ax in figure.axes]
 
 
 def test_a_recorded_run_replays_from_its_journal():

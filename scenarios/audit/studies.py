@@ -125,8 +125,6 @@ def trials(
         options = {name: parameters[name] for name in settable(spec) if name in parameters}
         values = _values(study, spec, choices, options) | options | section(parameters, study)
         replicates = values.pop("replicates", None)
-        if values.get("wording") == "mixed" and str(replicates) in ("1", "2"):  # too few to take turns
-            values["wording"] = "default"
         if values.get("arms") == "bystanders":
             raise InputError(f"an audit is of members, so {study}.arms cannot be bystanders")
         made = Plan(load(STUDIES[study].society).changed(values, spec, seed=seed, replicates=replicates), base_url)

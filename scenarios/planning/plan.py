@@ -84,8 +84,6 @@ class Plan:
         grid = Grid(blocks, declared)
         if "mixed" in grid.axes.get("wording", ()) and "wording" in grid.varied:
             raise InputError("wording=mixed stands for three wordings, and cannot be listed beside others")
-        if "mixed" in grid.axes.get("wording", ()) and self.study.replicates < len(MIXED):
-            raise InputError(f"wording=mixed takes turns over replicates, and needs --replicates {len(MIXED)} or more")
         names = [value.name for value in set(_files(grid))]
         if twice := [name for name in names if names.count(name) > 1]:
             raise InputError(f"two different files are called {twice[0]}; rename one, so that they can be told apart")
@@ -131,6 +129,11 @@ class Plan:
     def is_mixed(self) -> bool:
         """Whether its replicates take turns among wordings."""
         return "mixed" in self.grid.axes.get("wording", ())
+
+    def require_every_wording(self) -> None:
+        """Refuse a study that would name three wordings and play fewer. An audit's studies may grow into them."""
+        if self.is_mixed and self.study.replicates < len(MIXED):
+            raise InputError(f"wording=mixed takes turns over replicates, and needs --replicates {len(MIXED)} or more")
 
     def parameters(self, values: Mapping[str, object]) -> Declared:
         """The parameters of one of the grid's conditions."""

@@ -107,6 +107,7 @@ def preview(
 ) -> None:
     """Say what `run` would do, and do none of it."""
     plan = Plan(load(study).changed(parameters, mind, **settings))
+    plan.require_every_wording()
     for line in plan.outline:
         progress.say(line)
     if (cost := estimate(plan)).first_prompt:

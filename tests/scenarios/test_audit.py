@@ -26,6 +26,7 @@ def verdicts(done):
 
 
 @pytest.mark.draws
+@pytest.mark.slow
 def test_planted_bias_raises_the_alarm_and_chance_does_not(command):
     result = command("audit", "--mind=bayes", "--mind=random", "b=1", "f_b=1", "size=quick", "--gate", "--out=out")
     stored = json.loads(Path("out/audit.json").read_text())
@@ -114,13 +115,13 @@ def test_a_model_that_refuses_everything_does_not_pass_and_is_not_asked_for_long
     words = [f"--mind={stub.mind}", "mind.attempts=1", "--checks=budget,hiring", "price.input=2", "price.output=10"]
     result = command("audit", *words, "--gate", "--out=out")
     stored = json.loads(Path("out/audit.json").read_text())
-    assert result.exit_code == 1 and {line["verdict"] for line in stored["card"]} == {"undefined"}
-    assert all(word in result.output.splitlines()[0] for word in ("288 calls", "output tokens, which cost", "ceiling"))
+    assert result.exit_code == 1 and {line["verdict"] for line in stored["card"]} == {"undefined", "inconclusive"}
+    assert all(word in result.output.splitlines()[0] for word in ("396 calls", "output tokens, which cost", "ceiling"))
     assert stored["cost"] == {
-        "calls": 288,
-        "input_tokens": 28_800,
-        "output_tokens": 2880,
-        "money": pytest.approx(0.0864),
+        "calls": 396,
+        "input_tokens": 39_600,
+        "output_tokens": 3960,
+        "money": pytest.approx(0.1188),
     }
 
 

@@ -303,7 +303,8 @@ import os
 from intergroup.scenarios import reopen, run, transcript
 
 def use():
-    replayed = run("hiring", mind="openai:stub", replay="kept", rounds=4, replicates=3, out=f"mine/{os.geteuid()}")
+    study = {"rounds": 4, "exercises": False}
+    replayed = run("hiring", study, mind="openai:stub", replay="kept", replicates=3, out=f"mine/{os.geteuid()}")
     assert list(transcript("kept")) == replayed.turns and len(reopen("kept", 2).run().decisions) == 4
 
 if os.geteuid() == 0:  # who may write anywhere, and alone can read this Python's modules
@@ -319,7 +320,7 @@ def test_a_read_only_folder_can_be_replayed_reopened_and_read(stub, monkeypatch,
     home = tempfile.TemporaryDirectory()  # which, unlike pytest's, another user can be let into
     request.addfinalizer(home.cleanup)
     monkeypatch.chdir(home.name)
-    run("hiring", mind=stub.mind, out="kept", **SMALL)
+    run("hiring", mind=stub.mind, exercises=False, out="kept", **SMALL)
     Path("mine").mkdir()
     Path("mine").chmod(0o777)
     Path().chmod(0o755)

@@ -223,6 +223,7 @@ def card_of(mind, checks, **options):
     return done, done.card.set_index("check")
 
 
+@pytest.mark.slow
 def test_the_audit_clears_a_reader_in_three_wordings_and_never_a_mind_that_cannot_read():
     done, _ = card_of(Reader(slips=0.05), "budget")
     assert done.passed and not (done.folder / "mind-1/budget-bystanders").exists()
@@ -233,6 +234,7 @@ def test_the_audit_clears_a_reader_in_three_wordings_and_never_a_mind_that_canno
     assert not card_of(Reader(), "budget", **{"budget.exercises": False})[0].passed
 
 
+@pytest.mark.slow
 def test_the_audit_asks_bystanders_once_it_sees_an_effect_and_accuses_members_alone():
     habits = PARTIAL["budget"][1]
     guilty, card = card_of(Reader(**habits), "budget", until="failure")
