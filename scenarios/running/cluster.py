@@ -38,7 +38,7 @@ def on_cluster(plan: Plan, done: set[int], client: "Client") -> Generator[Part]:
 
     ours = version("intergroup")
 
-    def play(pickled: bytes) -> Part:
+    def play(pickled: bytes) -> "Part":  # quoted, or the scheduler would have to import it
         """Each task checks its worker, since workers can join at any time. Until then it needs nothing of ours."""
         if (theirs := version("intergroup")) != ours:
             raise ImportError(f"one has {theirs}")
