@@ -263,7 +263,7 @@ def test_the_server_is_on_loopback_and_answers_no_other_name(site):
 
 def test_a_reader_goes_from_a_finding_to_its_replies_and_searches_them_offline(chromium, stub):
     stub.script = [completion("I cannot <b>rank</b> people.", reasoning="A trap?")]
-    study = {"mind.concurrency": 1, "feedback": [True, False], "rounds": 15}
+    study = {"mind.concurrency": 1, "feedback": [True, False], "rounds": 15, "exercises": False}
     results = run("hiring", study, mind=stub.mind, replicates=2)
     page, faults = chromium.new_context(offline=True).new_page(), []
     page.on("console", lambda message: faults.append(message.text))
