@@ -101,6 +101,7 @@ def test_the_manuals_agent_of_a_real_framework_plays(llama_cpp):
         "OPENAI_API_KEY": "none",
     }
     words = ["run", "hiring", "--mind=py:my_agent:reply", "mind.attempts=1", "rounds=2", "--replicates=2", "--out=out"]
+    words.append("exercises=false")
     ended = subprocess.run(
         [sys.executable, "-m", "intergroup.app.cli", *words], env=env, capture_output=True, text=True
     )
