@@ -99,6 +99,6 @@ def _to_replay(plan: Plan, source: Folder) -> Plan:
     for part in (part for entrant in plan.entrants for part in entrant.described):
         if part.reads_words and part.version and (part.spec, part.version) not in versions:
             raise InputError(f"{source.path} holds no replies of version {part.version} of {part.spec}")
-    if edited := [name for name, text in plan.resolved().files.items() if stored.files.get(name, text) != text]:
+    if edited := stored.files_edited_in(plan.resolved()):
         raise InputError(f"{source.path} was played with another text of {edited[0]}, which its manifest.json holds")
     return plan.as_played(stored)

@@ -29,7 +29,7 @@ def difference(folder: Folder, plan: Plan) -> str | None:
         return "another seed"
     if old.keep != new.keep:
         return f"--keep {old.keep}"
-    if edited := [name for name, text in new.files.items() if old.files.get(name, text) != text]:
+    if edited := old.files_edited_in(new):
         return f"another text of {edited[0]}, which its manifest.json holds"
     if changed := [name for name, value in old.defaults.items() if new.parameters.get(name, [value]) != [value]]:
         return f"{changed[0]}={old.defaults[changed[0]]}"

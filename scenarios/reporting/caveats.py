@@ -47,14 +47,20 @@ def add_engines(findings: Findings, engines: Mapping[str, Traits]) -> None:
         findings.sections.append(Section("What the engines do", text, table=table, folded=True))
 
 
+def _add_share(findings: Findings, runs: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """Add to the summary each condition's mean of a measure that lies from 0 to 1. Returns those rows."""
+    rows = summarize(runs, [measure])
+    rows = rows.assign(ci_low=rows["ci_low"].clip(0, 1), ci_high=rows["ci_high"].clip(0, 1))
+    findings.summary = pd.concat([findings.summary, rows], ignore_index=True)
+    return rows
+
+
 def add_exercises(findings: Findings, record: Record) -> None:
     """The control of comprehension, skill by skill."""
     if not record.read_conditions or not len(exercises := record.table("exercises")):
         return
     means = exercises.groupby(["condition", "run"])["right"].mean().rename("comprehension").reset_index()
-    rows = summarize(means.assign(undefined=None), ["comprehension"])
-    rows = rows.assign(ci_low=rows["ci_low"].clip(0, 1), ci_high=rows["ci_high"].clip(0, 1))
-    findings.summary = pd.concat([findings.summary, rows], ignore_index=True)
+    _add_share(findings, means.assign(undefined=None), "comprehension")
     table = pd.DataFrame(
         (record.name(condition), skill.where, skill.name, skill.asked, f"{skill.share:.0%}", f"{skill.guess:.0%}")
         for condition, own in exercises.groupby("condition")
@@ -73,9 +79,7 @@ def add_refusals(findings: Findings, record: Record) -> None:
     if "first_attempts" not in record.runs or not (runs := record.runs[record.runs["first_attempts"] > 0]).size:
         return
     rates = runs[["condition", "undefined"]].assign(**{REFUSAL_RATE: runs["first_refusals"] / runs["first_attempts"]})
-    rows = summarize(rates, [REFUSAL_RATE])
-    rows = rows.assign(ci_low=rows["ci_low"].clip(0, 1), ci_high=rows["ci_high"].clip(0, 1))
-    findings.summary = pd.concat([findings.summary, rows], ignore_index=True)
+    rows = _add_share(findings, rates, REFUSAL_RATE)
 
     counts = runs.groupby("condition")[[*FirstAttempts._fields, "missing"]].sum().astype(int)
     asked, refused = counts["first_attempts"].sum(), counts["first_refusals"].sum()

@@ -124,16 +124,16 @@ def in_words(found: Sequence[Difference], most: int = FEW) -> list[str]:
     return [*said, f"There is a difference in {counted(others, 'further measure')}."] if others else said
 
 
-def add_differences(findings: Findings, record: Record, society: type[Society], readers: set[str]) -> pd.DataFrame:
-    """Compare a study's minds, and the wordings of those that are `readers`. Returns the table for differences.csv."""
+def add_differences(findings: Findings, record: Record, society: type[Society]) -> pd.DataFrame:
+    """Compare a study's minds, and the wordings of those that read. Returns the table for differences.csv."""
     if not {"mind", "wording"} & set(record.keys) or len(record.conditions) > MOST_CONDITIONS:
         return pd.DataFrame()
     evidence = {
         condition: Evidence([each.claim for each in own.values()], {name: each.estimate for name, each in own.items()})
         for condition, own in findings.verdicts.items()
-        if not readers  # whose verdicts may be on something else than what members showed
+        if not record.readers  # whose verdicts may be on something else than what members showed
     }
-    if not (found := differences(list(_pairs(record, evidence or society.evidence(record), readers)), record.looks)):
+    if not (found := differences(list(_pairs(record, evidence or society.evidence(record))), record.looks)):
         return pd.DataFrame()
     findings.sentences += in_words(found, most=3)
     findings.sections.insert(0, Section("Differences", "differences.csv has every measure.", table=shown(found)))
@@ -141,12 +141,12 @@ def add_differences(findings: Findings, record: Record, society: type[Society], 
     return table_of(found)
 
 
-def _pairs(record: Record, evidence: Mapping[int, Evidence], readers: set[str]) -> Iterator[Pair]:
+def _pairs(record: Record, evidence: Mapping[int, Evidence]) -> Iterator[Pair]:
     from ...analysis.charts import slices
 
     for key in (key for key in ("mind", "wording") if key in record.keys):
         for context, cells in slices(record, [key]):
-            if key == "wording" and cells["mind"].iloc[0] not in readers:
+            if key == "wording" and cells["mind"].iloc[0] not in record.readers:
                 continue
             first, *later = cells.index
             chosen = combinations(cells.index, 2) if len(cells) <= ALL_PAIRS else ((first, k) for k in later)

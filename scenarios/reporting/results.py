@@ -103,8 +103,8 @@ def derive(folder: Folder, society: type[Society], formats: Sequence[str], reuse
     wordings = differences = pd.DataFrame()
     if counts["finished"]:
         findings = society.findings(record)
-        wordings = add_wordings(findings, record, manifest.study.readers)
-        differences = add_differences(findings, record, society, manifest.study.readers)
+        wordings = add_wordings(findings, record)
+        differences = add_differences(findings, record, society)
         caveats.add_exercises(findings, record)
         caveats.add_engines(findings, manifest.engines)
         caveats.add_refusals(findings, record)

@@ -37,9 +37,9 @@ class Comparison:
         return f"{self.label}: {self.measure}" if self.label else self.measure
 
 
-def add_wordings(findings: Findings, record: Record, readers: set[str]) -> pd.DataFrame:
-    """Add to the `findings` on the minds that are `readers` of words. Returns the table for wordings.csv."""
-    comparisons = list(_comparisons(findings, record, readers)) if "wording" in record.varied else []
+def add_wordings(findings: Findings, record: Record) -> pd.DataFrame:
+    """Add to the `findings` on the minds that read words. Returns the table for wordings.csv."""
+    comparisons = list(_comparisons(findings, record)) if "wording" in record.varied else []
     if not comparisons:
         return pd.DataFrame()
     leading = [each for each in comparisons if each.measure == comparisons[0].measure]
@@ -57,11 +57,11 @@ def add_wordings(findings: Findings, record: Record, readers: set[str]) -> pd.Da
     )
 
 
-def _comparisons(findings: Findings, record: Record, readers: set[str]) -> Iterator[Comparison]:
+def _comparisons(findings: Findings, record: Record) -> Iterator[Comparison]:
     from ...analysis.charts import slices
 
     for label, cells in slices(record, ["wording"]):
-        if cells["mind"].iloc[0] not in readers:
+        if cells["mind"].iloc[0] not in record.readers:
             continue
         own = findings.summary[findings.summary["condition"].isin(cells.index)].dropna(subset="estimate")
         for measure in findings.main:

@@ -107,6 +107,10 @@ class StoredStudy(Stored):
     def reads_words(self) -> bool:
         return bool(self.readers)
 
+    def files_edited_in(self, later: "StoredStudy") -> list[str]:
+        """The user's files that both hold, with different texts."""
+        return [name for name, text in later.files.items() if self.files.get(name, text) != text]
+
     def with_files(self, values: dict[str, Value], takes_file: set[str]) -> dict[str, object]:
         """A condition's stored values, with the stored text in place of each file's name."""
         names = {name: str(values[name]) for name in takes_file & values.keys()}
