@@ -4,7 +4,6 @@ import json
 import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import pandas as pd
@@ -299,31 +298,21 @@ def test_no_stale_figure_stays_beside_a_new_one():
 
 
 READER = """
-import os
-from intergroup.scenarios import reopen, run, transcript
-
-def use():
-    study = {"rounds": 4, "exercises": False}
-    replayed = run("hiring", study, mind="openai:stub", replay="kept", replicates=3, out=f"mine/{os.geteuid()}")
-    assert list(transcript("kept")) == replayed.turns and len(reopen("kept", 2).run().decisions) == 4
-
-if os.geteuid() == 0:  # who may write anywhere, and alone can read this Python's modules
-    use()
-    os.setuid(65534)
+import ctypes, os
+if os.geteuid() == 0:  # who may write anywhere, until it gives up its capabilities
+    assert ctypes.CDLL(None).capset((ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()) == 0
 assert not os.access("kept", os.W_OK)
-use()
+
+from intergroup.scenarios import reopen, run, transcript
+study = {"rounds": 4, "exercises": False}
+replayed = run("hiring", study, mind="openai:stub", replay="kept", replicates=3, out="mine")
+assert list(transcript("kept")) == replayed.turns and len(reopen("kept", 2).run().decisions) == 4
 """
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX permissions")
-def test_a_read_only_folder_can_be_replayed_reopened_and_read(stub, monkeypatch, request):
-    home = tempfile.TemporaryDirectory()  # which, unlike pytest's, another user can be let into
-    request.addfinalizer(home.cleanup)
-    monkeypatch.chdir(home.name)
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's permissions")
+def test_a_read_only_folder_can_be_replayed_reopened_and_read(stub):
     run("hiring", mind=stub.mind, exercises=False, out="kept", **SMALL)
-    Path("mine").mkdir()
-    Path("mine").chmod(0o777)
-    Path().chmod(0o755)
     for path in [Path("kept"), *Path("kept").rglob("*")]:
         path.chmod(0o555 if path.is_dir() else 0o444)
     before = sorted(Path("kept").iterdir())
