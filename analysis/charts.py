@@ -19,6 +19,7 @@ from .findings import Record, Section
 from .style import AMOUNT, BLUE, GREY, INK, PALE, SIGNED, panels, shortened
 
 MAX_PLANES, MAX_LINES, MAX_DOTS = 6, 8, 60
+LEAST_SPAN = 0.2
 
 
 def numeric_axes(record: Record, at_least: int) -> list[str]:
@@ -57,8 +58,8 @@ def _mesh(ax: Axes, cells: pd.DataFrame, x: str, y: str, values: Any, **colors: 
 def value_map(ax: Axes, cells: pd.DataFrame, x: str, y: str, values: pd.Series, limit: float | None = None) -> Any:
     """`values` over the plane, on a scale about 0 if there is a `limit` or any is negative."""
     limit = limit or (float(values.abs().max()) if values.min() < 0 else None)
-    colors = {"cmap": SIGNED, "vmin": -limit, "vmax": limit} if limit else {"cmap": AMOUNT}
-    return _mesh(ax, cells, x, y, values, **colors)[0]
+    low, high = (-limit, limit) if limit else calm(values.min(), values.max(), None)
+    return _mesh(ax, cells, x, y, values, cmap=SIGNED if limit else AMOUNT, vmin=low, vmax=high)[0]
 
 
 def state_map(
@@ -94,6 +95,16 @@ def write_counts(ax: Axes, counts: np.ndarray, size: float) -> None:
         ax.add_collection(marks, autolim=False)
 
 
+def calm(low: float, high: float, mark: float | None) -> tuple[float, float]:
+    """Limits that hold the `mark`, and span enough of the values' size that a tiny range does not look like a cliff."""
+    spare = max(0, LEAST_SPAN * max(abs(low), abs(high)) - (high - low)) / 2
+    low, high = low - spare, high + spare
+    if mark is None:
+        return low, high
+    margin = 0.04 * (max(high, mark) - min(low, mark))
+    return min(low, mark - margin), max(high + margin, mark + margin)
+
+
 def _estimates(summary: pd.DataFrame, measure: str) -> pd.DataFrame:
     return summary.loc[summary["measure"] == measure].set_index("condition")
 
@@ -110,14 +121,14 @@ def maps(summary: pd.DataFrame, measures: Sequence[str], cells: pd.DataFrame, x:
     return figure
 
 
-def lines(record: Record, summary: pd.DataFrame, measures: Sequence[str], x: str) -> Figure:
+def lines(record: Record, summary: pd.DataFrame, measures: Sequence[str], x: str, marks: Mapping[str, float]) -> Figure:
     figure, axes = panels(1, len(measures), min(6.5 * len(measures), 11), 4.2)
     parts = slices(record, [x])
     for ax, measure in zip(axes, measures, strict=True):
         for (label, cells), marker in zip(parts, "osD^vP*X", strict=False):
             rows = _estimates(summary, measure).reindex((cells := cells.sort_values(x)).index)
             ax.errorbar(cells[x], rows["estimate"], _errors(rows), marker=marker, ms=4, lw=1.5, label=shortened(label))
-        ax.set(title=measure, xlabel=x)
+        ax.set(title=measure, xlabel=x, ylim=calm(*ax.get_ylim(), marks.get(measure)))
         ax.grid(axis="y", color=PALE)
     if len(parts) > 1:
         figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
@@ -135,7 +146,7 @@ def dots(
         if marks and measure in marks:
             ax.axvline(marks[measure], color=GREY, lw=1)
         ax.errorbar(rows["estimate"], range(len(shown)), xerr=_errors(rows), fmt="o", color=BLUE)
-        ax.set(title=measure, ylim=(len(shown) - 0.5, -0.5))
+        ax.set(title=measure, xlim=calm(*ax.get_xlim(), None), ylim=(len(shown) - 0.5, -0.5))
         ax.grid(axis="y", color=PALE)
     axes[0].set_yticks(range(len(shown)), [shortened(record.name(condition)) for condition in shown])
     return figure
@@ -167,6 +178,8 @@ def sweep(
     text = "Estimates with their 95% intervals, where those are defined."
     for x in numeric_axes(record, 3):
         if len(parts := slices(record, [x])) <= MAX_LINES and all(len(cells) > 2 for _, cells in parts):
-            return [Section(f"Along {x}", text, partial(lines, record, summary, measures, x), name="sweep")]
+            return [
+                Section(f"Along {x}", text, partial(lines, record, summary, measures, x, marks or {}), name="sweep")
+            ]
     text += first_of(MAX_DOTS, len(record.conditions))
     return [Section("Across conditions", text, partial(dots, record, summary, measures, marks), name="sweep")]

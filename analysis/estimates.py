@@ -165,14 +165,18 @@ def against(values: pd.Series, chances: ArrayLike) -> Estimate:
     return replace(excess, value=plain.value, chance=plain.value - excess.value, ends=plain.interval, why=plain.why)
 
 
-def proportion(outcomes: ArrayLike) -> Estimate:
-    """The share of independent yes-or-no `outcomes` that are yes, with Wilson's interval."""
-    share, _, n = _moments(outcomes)
+def wilson(share: Any, n: Any) -> tuple[Any, Any]:
+    """The 95% interval of a `share` of `n` independent outcomes, for numbers or for columns."""
     z = ndtri(1 - ALPHA / 2)
     middle = (n * share + z**2 / 2) / (n + z**2)
     half = z * np.sqrt(n * share * (1 - share) + z**2 / 4) / (n + z**2)
-    ends = max(middle - half, 0), min(middle + half, 1)
-    return replace(mean_of(outcomes), p=np.nan, ends=ends, why="" if n else Why.FEW_UNITS)
+    return np.maximum(middle - half, 0), np.minimum(middle + half, 1)
+
+
+def proportion(outcomes: ArrayLike) -> Estimate:
+    """The share of independent yes-or-no `outcomes` that are yes, with Wilson's interval."""
+    share, _, n = _moments(outcomes)
+    return replace(mean_of(outcomes), p=np.nan, ends=wilson(share, n), why="" if n else Why.FEW_UNITS)
 
 
 def welch(value: float, one: Estimate, other: Estimate) -> Estimate:

@@ -165,6 +165,8 @@ class Findings:
     main: list[str] = field(default_factory=list)
     """The measures that the study is about, the first above all. They are pooled over wordings."""
     verdicts: "Verdicts" = field(default_factory=dict)
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    """More to write as CSV files, by name."""
 
 
 def shown(value: Any) -> str:

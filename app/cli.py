@@ -40,6 +40,7 @@ DryRun = Annotated[bool, Option("--dry-run", help="Show the grid, the first prom
 Reuse = Annotated[
     bool, Option("--reuse", help="Vouch that a server or your own code is unchanged, and use its stored answers.")
 ]
+Workers = Annotated[int | None, Option(metavar="N", help="Processes to use. [default: all cores]")]
 Figures = Annotated[str, Option(metavar="FORMATS", help="Also save figures as pdf, svg, or pdf,svg.")]
 
 
@@ -113,7 +114,7 @@ def run(
     seed: Seed = None,
     out: Out = None,
     reuse: Reuse = False,
-    workers: Annotated[int | None, Option(metavar="N", help="Processes to use. [default: all cores]")] = None,
+    workers: Workers = None,
     cluster: Annotated[str | None, Option(metavar="ADDRESS", help="A dask scheduler to run rule minds on.")] = None,
     keep: Annotated[str | None, Option(metavar="WHAT", help="Also store trajectories, states, all or none.")] = None,
     figures: Figures = "",
@@ -135,6 +136,34 @@ def run(
             options |= {"out": out, "reuse": reuse, "workers": workers, "cluster": cluster, "figures": figures}
             options |= {"base_url": base_url, "max_tokens": max_tokens, "replay": replay}
             results = scenarios.run(study, assigned(assignments), progress=bar, **options)
+        conclude(results)
+
+
+@app.command()
+def boundary(
+    assignments: Annotated[
+        list[str], Argument(metavar="NAME=LOW:HIGH [NAME=VALUE]...", help="b=0:1 is searched; f_b=0.6,1 gives two.")
+    ],
+    phase: Annotated[str, Option(metavar="NAME", help="I, II, III, IIIa, IIIb, consensus and so on.")] = "III",
+    precision: Annotated[
+        float | None, Option(metavar="SIZE", help="How far the 95% interval may reach. [default: 1% of the range]")
+    ] = None,
+    mind: Annotated[str | None, Option("--mind", metavar="MIND", help="A rule mind. [default: bayes]")] = None,
+    seed: Seed = None,
+    out: Out = None,
+    reuse: Reuse = False,
+    workers: Workers = None,
+    figures: Figures = "",
+) -> None:
+    """Find where a phase of the opinion society begins. The same command resumes."""
+    from .. import scenarios
+    from .terminal import Bar
+
+    with endings():
+        options: dict[str, Any] = {"phase": phase, "precision": precision, "mind": mind, "seed": seed, "out": out}
+        options |= {"reuse": reuse, "workers": workers, "figures": figures}
+        with Bar() as bar:
+            results = scenarios.boundary(assigned(assignments), progress=bar, **options)
         conclude(results)
 
 

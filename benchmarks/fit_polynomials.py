@@ -34,5 +34,6 @@ def fit(function: Callable[[Any], Any], place: Callable[[Any], Any], above: int,
 
 
 if __name__ == "__main__":
-    fit(lambda h: mp.ncdf(-h) * mp.exp(h * h / 2), lambda t: 4 * t / (1 - t), 9, 10)
-    fit(lambda x: 2**x, lambda t: t - 0.5, 10, 0)
+    for tail, power in [(3, 4), (9, 10)]:  # for single precision, then for double
+        fit(lambda h: mp.ncdf(-h) * mp.exp(h * h / 2), lambda t: 4 * t / (1 - t), tail, tail + 1)
+        fit(lambda x: 2**x, lambda t: t - 0.5, power, 0)

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Self, get_args, get_origin
 
@@ -108,7 +109,7 @@ class Declared(BaseModel):
     @classmethod
     def checked(cls, values: Mapping[str, object], prefix: str = "") -> Self:
         """An instance, or an InputError of one line."""
-        for name in values:
+        for name in sorted(values.keys() - cls.defaults().keys()):
             cls.require(name, prefix)
         try:
             return cls(**values)
@@ -146,6 +147,12 @@ class Declared(BaseModel):
         return value
 
     @classmethod
+    @cache
+    def defaults(cls) -> Mapping[str, Any]:
+        return {name: field.default for name, field in cls.model_fields.items()}
+
+    @classmethod
+    @cache
     def kinds(cls, name: str) -> tuple[Any, ...]:
         """The types that a parameter takes."""
         annotation = cls.model_fields[name].annotation
@@ -157,6 +164,7 @@ class Declared(BaseModel):
         return {name for name in cls.model_fields if DataFile in cls.kinds(name)}
 
     @classmethod
+    @cache
     def choices(cls, name: str) -> list[Any]:
         """The words that a parameter takes, if it lists any."""
         return [choice for kind in cls.kinds(name) if get_origin(kind) is Literal for choice in get_args(kind)]
@@ -167,6 +175,7 @@ class Declared(BaseModel):
         return {key: getattr(limit, key) for key in ("gt", "ge", "le") for limit in metadata if hasattr(limit, key)}
 
     @classmethod
+    @cache
     def mark(cls, name: str, key: str, default: Any = None) -> Any:
         """One of the marks that `declare` was given."""
         extra = cls.model_fields[name].json_schema_extra
@@ -189,8 +198,8 @@ class Declared(BaseModel):
 
     def changed(self) -> dict[str, Any]:
         """The values that differ from their defaults."""
-        fields = type(self).model_fields
-        return {name: value for name, value in vars(self).items() if value != fields[name].default}
+        defaults = self.defaults()
+        return {name: value for name, value in vars(self).items() if value != defaults[name]}
 
     def recorded(self) -> dict[str, Any]:
         """The changed values that can affect a result."""

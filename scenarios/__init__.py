@@ -9,6 +9,7 @@ from .planning.rehearsal import preview
 from .rebuilt import report
 from .reopened import reopen
 from .reporting.results import Results
+from .searched import boundary
 from .sized import power
 from .transcripts import transcript
 
@@ -17,6 +18,7 @@ __all__ = [
     "Results",
     "analyze",
     "audit",
+    "boundary",
     "check",
     "compare",
     "power",

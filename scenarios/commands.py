@@ -54,7 +54,7 @@ def run(
     plan.require_every_wording()
     formats = figure_formats(figures)
     progress = progress or Progress()
-    _check_workers(plan, workers, cluster)
+    check_workers(plan, workers, cluster)
     if not plan.models and (max_tokens is not None or replay or base_url):
         raise InputError("--base-url, --max-tokens and --replay need a language mind")
     budget = Budget(max_tokens)
@@ -81,7 +81,7 @@ def run(
         return derive(folder, plan.society, formats, reused)
 
 
-def _check_workers(plan: Plan, workers: int | None, cluster: str | None) -> None:
+def check_workers(plan: Plan, workers: int | None, cluster: str | None) -> None:
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise InputError(f"workers={workers}: should be from 1 to {MAX_WORKERS}")
     if cluster and (workers or all(entrant.mind.reads_words for entrant in plan.entrants)):

@@ -23,6 +23,7 @@ class Place(NamedTuple):
 
     run: int
     condition: int
+    replicate: int
     mind: str
     seed: int
     values: dict[str, Value]
@@ -34,7 +35,7 @@ class Reopener:
     def __init__(self, folder: Folder, society: type[Society] | None = None, mind: Mind | None = None) -> None:
         self.folder = folder
         self.study = folder.manifest.study
-        if folder.manifest.kind != "study":
+        if folder.manifest.kind not in ("study", "boundary"):
             raise InputError(f"{folder.path} holds an {folder.manifest.kind}, and no runs to play again")
         self.society = society or self._registered_society()
         self.mind = mind
@@ -55,7 +56,7 @@ class Reopener:
         places = []
         for row in records(runs[runs["run"].isin(numbers)]):
             values = {name: row[column_of(name)] for name in self.study.parameters}
-            places.append(Place(row["run"], row["condition"], row["mind"], row["seed"], values))
+            places.append(Place(row["run"], row["condition"], row["replicate"], row["mind"], row["seed"], values))
         return places
 
     def planned_places(self) -> Iterator[Place]:
@@ -66,7 +67,7 @@ class Reopener:
                 values = dict(in_turn(cell, replicate))
                 parameters = self.society.Parameters(**self._values(values))
                 seed = run_seed(self.folder.manifest.seed or 0, replicate, parameters)
-                yield Place(replicate * len(conditions) + condition, condition, label, seed, values)
+                yield Place(replicate * len(conditions) + condition, condition, replicate, label, seed, values)
 
     def _values(self, values: dict[str, Value]) -> dict[str, object]:
         with_files = self.study.with_files(self.study.defaults | values, self.society.Parameters.taking_files())
@@ -77,7 +78,11 @@ class Reopener:
         mind = self.mind or self._registered_mind(self.study.minds[place.mind])
         if mind.reads_words:
             mind = mind.within(self.folder.replaying(place.seed))
-        return self.society(mind=mind, rng=place.seed, **self._values(place.values))
+        values = self._values(place.values)
+        given = self.society.Parameters.checked(values)
+        played = self.society.in_study(given, self.folder.manifest.seed or 0, place.replicate)
+        filled = {name: value for name, value in vars(played).items() if value != getattr(given, name)}
+        return self.society(mind=mind, rng=place.seed, **values | filled)
 
     def _registered_mind(self, parts: Sequence[StoredMind]) -> Mind:
         families = {part.family: self._registered_part(part) for part in parts}

@@ -3,7 +3,7 @@
 import operator
 import secrets
 from collections import Counter, defaultdict
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
@@ -264,6 +264,16 @@ class Society(mesa.Model, Generic[OwnParameters, OwnWording, Decision]):
             if not traced:
                 society.datacollector = None
             society.run()
+
+    @classmethod
+    def in_study(cls, parameters: OwnParameters, seed: int, replicate: int) -> OwnParameters:
+        """The parameters of a run, with any that follow from the study's seed and the run's replicate."""
+        return parameters
+
+    @classmethod
+    def cohort(cls, parameters: OwnParameters) -> Hashable:
+        """Runs with the same cohort are best played in one batch."""
+        return None
 
     @classmethod
     def batch(cls, parameters: OwnParameters, mind: Mind) -> tuple[int, float]:

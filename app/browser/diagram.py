@@ -32,7 +32,7 @@ def computed(cancel: threading.Event) -> Iterator[pd.DataFrame]:
     runs = list(plan.runs(set(), plan.entrants))
     cells = pd.DataFrame(
         {**run.parameters.model_dump(include={"b", "f_b"}), "seed": run.seed, "phase": None} for run in runs
-    )
+    ).assign(schedule_seed=[vars(run.parameters)["schedule_seed"] for run in runs])
     for batch in np.array_split(np.random.default_rng(0).permutation(len(runs)), -(-len(runs) // AT_ONCE)):
         if cancel.is_set():
             return
@@ -48,7 +48,13 @@ def stored(path: str) -> pd.DataFrame:
     folder = Folder(path)
     study = folder.manifest.study
     runs = folder.runs()
-    if study.society != "opinion" or len(study.varied) != 2 or len(study.minds) != 1 or not len(runs):
+    if (
+        folder.manifest.search
+        or study.society != "opinion"
+        or len(study.varied) != 2
+        or len(study.minds) != 1
+        or not len(runs)
+    ):
         raise InputError(f"{path} is not a sweep of the opinion society over two parameters with one mind")
     cells = runs.drop_duplicates("condition")
     if not all(cells[name].dtype.kind in "if" for name in study.varied):
@@ -123,6 +129,11 @@ def Diagram() -> None:
             params = (
                 {"society": path, "run": cell["run"]}
                 if "run" in cell
-                else {"b": cell["b"], "f_b": cell["f_b"], "run_seed": cell["seed"]}
+                else {
+                    "b": cell["b"],
+                    "f_b": cell["f_b"],
+                    "run_seed": cell["seed"],
+                    "schedule_seed": cell["schedule_seed"],
+                }
             )
             Bench(params, 40).key(f"{path} {chosen}")

@@ -12,9 +12,9 @@ LESSONS = {
         "With no prejudice the camps ignore class; with a little, the camps are the classes.",
         PREJUDICE | {"agents": (4, 80, 2), "issues": (1, 100, 1), "network": None},
         {
-            "IIIa: discrimination with aligned opinions": {"b": 0.6},
-            "IIIb: without them": {"b": 3.0},
-            "II: polarization": {},
+            "IIIa: discrimination with aligned opinions": {"b": 0.5},
+            "IIIb: without them": {"b": 1.0, "f_b": 0.5},
+            "II: polarization": {"f_b": 0.0},
             "I: out-group favoritism": {"b": -1.0},
         },
         interval=40,

@@ -61,7 +61,7 @@ def opinion(society: Any, memo: dict[str, Any]) -> View:
     network.set(xlim=(-1.1, 1.1), ylim=(-1.1, 1.1), aspect="auto")
     opinion_figures.draw_trust_matrix(matrix, state)
     matrix.set_title("Trust: blue; distrust: brown")
-    opinion_figures.draw_trajectories(orders, steps.assign(run=0), terse=True)
+    opinion_figures.draw_trajectories(orders, steps.assign(run=0), society.changes, terse=True)
     orders.set_xlim(0, society.parameters.steps)
     orders.legend(loc="lower left", fontsize=10)
     phase = society.measures()["phase"]

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -18,7 +19,7 @@ def _entry(*arguments: Any) -> None:
     kernel(*arguments)
 
 
-def compiled(function: Callable[..., Any], *variant: int) -> Any:
+def compiled(function: Callable[..., Any], *variant: object) -> Any:
     """`function` as machine code, cached under the name of its `variant`.
 
     numba notices a change only in the file that defines a function. The name carries a digest of this whole folder,
@@ -28,4 +29,7 @@ def compiled(function: Callable[..., Any], *variant: int) -> Any:
     entry = FunctionType(_entry.__code__, globals() | {"kernel": inlined(function)})
     entry.__qualname__ = "_".join([function.__name__, *map(str, variant), SOURCES[:12]])
     options: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
-    return njit(cache=True, nogil=True, error_model="numpy", **options)(entry)
+    dispatcher: Any = njit(nogil=True, error_model="numpy", **options)(entry)
+    with suppress(RuntimeError):  # no folder can be written to, so each process compiles for itself
+        dispatcher.enable_caching()
+    return dispatcher

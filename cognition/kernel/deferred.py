@@ -1,180 +1,128 @@
-"""The kernel for long agendas, where the cost is the pass over an agent's covariance matrix.
+"""The layout for long agendas, where the cost is the pass over an agent's covariance matrix. It holds one society.
 
 The schedule does not depend on the state, so an agent's next issues are known. One pass over C applies its last
 four rank-one updates and multiplies it by its next four issues; the updates in between reach those products as short
-corrections. The interactions of a wave go through the rule together.
+corrections. A record holds w, the four products Cx, the multiples of their squares that C still lacks, and C in strips.
 """
 
-from functools import cache
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from . import waves
-from .compiled import compiled
-from .modulation import respond, scales
-from .population import Population, stretches
-from .simd import LINE, aligned, fma, folded, inlined, item, load, shuffler, splat, store, total
+from .layout import Pieces
+from .plan import look_ahead
+from .simd import aligned, dot, first, fma, inlined, item, load, local, splat, store
 
 BLOCK = 4
-"""Updates that wait for one pass; `_renew` is written out for four."""
-STRIP = 16
-"""Columns handled at once, so that a pass keeps all its operands in registers."""
-SQUARE = LINE * LINE
-STANCE, DOUBT, CLAIM = (k * SQUARE for k in range(3))
-PREJUDICE, DISTRUST, VARIANCE, OVER_GAMMA, OVER_LAMBDA, PULL, SHRINK, DESK = (3 * SQUARE + k * LINE for k in range(8))
-"""Places on a desk, which serves LINE interactions. The first three are dot products, each a line yet to sum."""
-
-_evens, _odds = (shuffler([2 * lane + k for lane in range(LINE)]) for k in range(2))
+"""Updates that wait for one pass; `renew` is written out for four."""
+LINE = 16
+"""Rows are padded to a multiple of this."""
 
 
-@inlined
-def _paired(a: Any, b: Any) -> Any:
-    return _evens(a, b) + _odds(a, b)
+@dataclass(frozen=True)
+class Deferred:
+    width: int
+    """Of a padded row."""
+    strip: int
+    """Columns handled at once, so that a pass keeps all its operands in registers."""
+    lanes = 1
 
-
-@inlined
-def _totals(desks: Any, at: int) -> Any:
-    """The totals of LINE lines, side by side."""
-    a = _paired(load(desks, at, LINE), load(desks, at + LINE, LINE))
-    b = _paired(load(desks, at + 2 * LINE, LINE), load(desks, at + 3 * LINE, LINE))
-    c = _paired(load(desks, at + 4 * LINE, LINE), load(desks, at + 5 * LINE, LINE))
-    d = _paired(load(desks, at + 6 * LINE, LINE), load(desks, at + 7 * LINE, LINE))
-    return _paired(_paired(a, b), _paired(c, d))
-
-
-@inlined
-def _renew(agent: int, upcoming: Any, opinions: Any, rows: int, width: int) -> None:
-    """Add the waiting updates to an agent's C, and take its products with the `upcoming` issues."""
-    issues, _, covariance, products, shrinks, updates = opinions
-    x0, x1, x2, x3 = upcoming[0] * width, upcoming[1] * width, upcoming[2] * width, upcoming[3] * width
-    s0 = agent * BLOCK * width
-    s1, s2, s3 = s0 + width, s0 + 2 * width, s0 + 3 * width
-    for j in range(BLOCK):
-        shrink = item(shrinks, agent * BLOCK + j)
-        for k in range(j * width, (j + 1) * width, STRIP):
-            store(updates, k, load(products, s0 + k, STRIP) * shrink)
-    store(shrinks, agent * BLOCK, splat(0.0, BLOCK))
-    for k in range(0, width, STRIP):
-        u0, u1 = load(products, s0 + k, STRIP), load(products, s1 + k, STRIP)
-        u2, u3 = load(products, s2 + k, STRIP), load(products, s3 + k, STRIP)
-        y0 = y1 = y2 = y3 = splat(0.0, STRIP)
-        for i in range(rows):
-            at = (agent * width + k) * rows + i * STRIP
-            c = fma(u1, item(updates, width + i), fma(u0, item(updates, i), load(covariance, at, STRIP)))
-            c = fma(u3, item(updates, 3 * width + i), fma(u2, item(updates, 2 * width + i), c))
-            store(covariance, at, c)
-            y0, y1 = fma(c, item(issues, x0 + i), y0), fma(c, item(issues, x1 + i), y1)
-            y2, y3 = fma(c, item(issues, x2 + i), y2), fma(c, item(issues, x3 + i), y3)
-        store(products, s0 + k, y0)
-        store(products, s1 + k, y1)
-        store(products, s2 + k, y2)
-        store(products, s3 + k, y3)
-
-
-@inlined
-def _decide(desks: Any, size: int, rule: int, rate: float) -> None:
-    """Put a wave of `size` interactions through the rule, with all the slow square roots first."""
-    for at in range(0, (size + LINE - 1) // LINE * DESK, DESK):
-        over_gamma, over_lambda = scales(_totals(desks, at + DOUBT), load(desks, at + VARIANCE, LINE))
-        store(desks, at + OVER_GAMMA, over_gamma)
-        store(desks, at + OVER_LAMBDA, over_lambda)
-    for at in range(0, (size + LINE - 1) // LINE * DESK, DESK):
-        pull, shrink, mu, v = respond(
-            _totals(desks, at + STANCE), _totals(desks, at + CLAIM), load(desks, at + PREJUDICE, LINE),
-            load(desks, at + DISTRUST, LINE), load(desks, at + VARIANCE, LINE),
-            (load(desks, at + OVER_GAMMA, LINE), load(desks, at + OVER_LAMBDA, LINE)), rule, rate,
-        )  # fmt: skip
-        store(desks, at + PULL, pull)
-        store(desks, at + SHRINK, shrink)
-        store(desks, at + DISTRUST, mu)
-        store(desks, at + VARIANCE, v)
-
-
-@cache
-def _kernel(width: int) -> Any:
-    @inlined
-    def read(t: int, lane: int, rows: int, plan: Any, opinions: Any, ties: Any, waiting: Any, desks: Any) -> None:
-        issues, weights, _, products, shrinks, _ = opinions
-        r, e, topics = item(plan.receivers, t), item(plan.emitters, t), plan.topics
-        if item(waiting, r) == BLOCK:
-            t1 = item(plan.following, t)
-            t2 = item(plan.following, t1)
-            upcoming = item(topics, t), item(topics, t1), item(topics, t2), item(topics, item(plan.following, t2))
-            _renew(r, upcoming, opinions, rows, width)
-            store(waiting, r, 0)
-        own, tie = r * BLOCK + item(waiting, r), 3 * (r * len(weights) + e)
-        x, cx = load(issues, item(topics, t) * width, width), load(products, own * width, width)
-        for k in range(r * BLOCK, own):
-            earlier = load(products, k * width, width)
-            cx = fma(earlier, total(folded(earlier, x)) * item(shrinks, k), cx)
-        store(products, own * width, cx)
-        at, line = lane // LINE * DESK + lane % LINE, lane // LINE * DESK + lane % LINE * LINE
-        store(desks, line + STANCE, folded(load(weights, r * width, width), x))
-        store(desks, line + DOUBT, folded(cx, x))
-        store(desks, line + CLAIM, folded(load(weights, e * width, width), x))
-        store(desks, at + DISTRUST, item(ties, tie))
-        store(desks, at + VARIANCE, item(ties, tie + 1))
-        store(desks, at + PREJUDICE, item(ties, tie + 2))
-
-    @inlined
-    def write(t: int, lane: int, plan: Any, opinions: Any, ties: Any, waiting: Any, desks: Any) -> None:
-        _, weights, _, products, shrinks, _ = opinions
-        r, e, at = item(plan.receivers, t), item(plan.emitters, t), lane // LINE * DESK + lane % LINE
-        own, tie = r * BLOCK + item(waiting, r), 3 * (r * len(weights) + e)
-        cx, w = load(products, own * width, width), load(weights, r * width, width)
-        store(weights, r * width, fma(cx, item(desks, at + PULL), w))
-        store(shrinks, own, item(desks, at + SHRINK))
-        store(ties, tie, item(desks, at + DISTRUST))
-        store(ties, tie + 1, item(desks, at + VARIANCE))
-        store(waiting, r, own - r * BLOCK + 1)
-
-    def deferred(
-        key: int, clock: int, steps: int, rule: int, rate: float, rows: int, pairs: Any, plan: Any, opinions: Any,
-        ties: Any, waiting: Any, desks: Any,
-    ) -> None:  # fmt: skip
-        agents = len(waiting)
-        length = agents * (agents - 1)
-        for step in range(steps):
-            waves.fill(plan, key, clock + step * length, length, pairs, len(opinions[0]))
-            waiting[:] = BLOCK
-            for first in plan.firsts:
-                if first == length:
-                    break
-                t, size = first, 0
-                while t < length:
-                    read(t, size, rows, plan, opinions, ties, waiting, desks)
-                    t, size = item(plan.beside, t), size + 1
-                _decide(desks, size, rule, rate)
-                t = first
-                for lane in range(size):
-                    write(t, lane, plan, opinions, ties, waiting, desks)
-                    t = item(plan.beside, t)
-        for r in range(agents):
-            _renew(r, (0, 0, 0, 0), opinions, rows, width)
-
-    return compiled(deferred, width)
-
-
-def advance(population: Population, steps: int, rule: int, rate: float) -> None:
-    (agents, rows), length = population.weights.shape, population.step_length
-    width = -(-rows // STRIP) * STRIP
-
-    def padded(array: np.ndarray) -> np.ndarray:
-        wide = aligned(*array.shape[:-1], width)
-        wide[..., :rows] = array
+    def _padded(self, array: np.ndarray) -> np.ndarray:
+        wide = np.zeros((*array.shape[:-1], self.width))
+        wide[..., : array.shape[-1]] = array
         return wide
 
-    weights, strips = padded(population.weights), aligned(agents, width // STRIP, rows, STRIP)
-    strips[:] = padded(population.covariance).reshape(agents, rows, -1, STRIP).swapaxes(1, 2)
-    deferrals = aligned(agents, BLOCK, width), aligned(agents, BLOCK), aligned(BLOCK, width)
-    opinions, ties = (padded(population.issues), weights, strips, *deferrals), aligned(agents, agents, 3)
-    ties[..., 0], ties[..., 1] = population.distrust, population.variance
-    ties[..., 2] = population.prejudice[:, (population.classes < 0).astype(int)]
-    plan, waiting, desks = waves.empty(length, agents), np.zeros(agents, np.int64), aligned(agents // LINE + 1, DESK)
-    for done, count in stretches(steps, length * width * rows // 64 + length):
-        stretch = population.key, population.clock + done * length, count
-        _kernel(width)(*stretch, rule, rate, rows, population.pairs, plan, opinions, ties, waiting, desks)
-    population.weights[:] = weights[:, :rows]
-    population.covariance[:] = strips.swapaxes(1, 2).reshape(agents, rows, width)[..., :rows]
-    population.distrust[:], population.variance[:] = ties[..., 0], ties[..., 1]
+    def packed(self, weights: np.ndarray, covariance: np.ndarray) -> np.ndarray:
+        agents, rows = weights.shape
+        strips = self._padded(covariance).reshape(agents, rows, -1, self.strip).swapaxes(1, 2)
+        waiting = np.zeros((agents, BLOCK * self.width + LINE))
+        return np.hstack([self._padded(weights), waiting, strips.reshape(agents, -1)])
+
+    def unpacked(self, records: np.ndarray, dimensions: int) -> tuple[np.ndarray, np.ndarray]:
+        strips = records[:, -dimensions * self.width :].reshape(len(records), -1, dimensions, self.strip)
+        covariance = strips.swapaxes(1, 2).reshape(len(records), dimensions, self.width)
+        return records[:, :dimensions], covariance[..., :dimensions]
+
+    def agenda(self, issues: np.ndarray, precision: np.dtype) -> np.ndarray:
+        rows = aligned((len(issues), self.width), precision)
+        rows[:] = self._padded(issues)
+        return rows
+
+    def pieces(self) -> Pieces:
+        width, strip = self.width, self.strip
+        products, shrinks = width, (1 + BLOCK) * width
+        covariance, room = shrinks + LINE, BLOCK * width
+
+        @inlined
+        def renew(record: int, upcoming: Any, batch: Any) -> None:
+            """Add the waiting updates to an agent's C, and take its products with the `upcoming` issues."""
+            records, issues, updates = batch.records, batch.agenda, local(batch.records, room)
+            rows = (records.shape[1] - covariance) // width
+            x0, x1, x2, x3 = upcoming[0] * width, upcoming[1] * width, upcoming[2] * width, upcoming[3] * width
+            s0 = record + products
+            s1, s2, s3 = s0 + width, s0 + 2 * width, s0 + 3 * width
+            for j in range(BLOCK):
+                shrink = item(records, record + shrinks + j)
+                for k in range(j * width, (j + 1) * width, strip):
+                    store(updates, k, load(records, s0 + k, strip) * shrink)
+                store(records, record + shrinks + j, 0)
+            for k in range(0, width, strip):
+                at = record + covariance + k * rows
+                u0, u1 = load(records, s0 + k, strip), load(records, s1 + k, strip)
+                u2, u3 = load(records, s2 + k, strip), load(records, s3 + k, strip)
+                for i in range(rows):
+                    c = load(records, at + i * strip, strip)
+                    c = fma(u1, item(updates, width + i), fma(u0, item(updates, i), c))
+                    c = fma(u3, item(updates, 3 * width + i), fma(u2, item(updates, 2 * width + i), c))
+                    store(records, at + i * strip, c)
+                y0 = y1 = y2 = y3 = splat(item(records, record + shrinks), strip)
+                for i in range(rows):
+                    c = load(records, at + i * strip, strip)
+                    y0, y1 = fma(c, item(issues, x0 + i), y0), fma(c, item(issues, x1 + i), y1)
+                    y2, y3 = fma(c, item(issues, x2 + i), y2), fma(c, item(issues, x3 + i), y3)
+                store(records, s0 + k, y0)
+                store(records, s1 + k, y1)
+                store(records, s2 + k, y2)
+                store(records, s3 + k, y3)
+
+        @inlined
+        def begin(plan: Any, batch: Any) -> None:
+            look_ahead(plan)
+            batch.waiting[:] = BLOCK
+
+        @inlined
+        def read(t: int, plan: Any, batch: Any) -> tuple[Any, Any, Any]:
+            records, topics, r = batch.records, plan.topics, item(plan.receivers, t)
+            record = r * records.shape[1]
+            if item(batch.waiting, r) == BLOCK:
+                t1 = item(plan.following, t)
+                t2 = item(plan.following, t1)
+                t3 = item(plan.following, t2)
+                renew(record, (item(topics, t), item(topics, t1), item(topics, t2), item(topics, t3)), batch)
+                store(batch.waiting, r, 0)
+            own = record + products + item(batch.waiting, r) * width
+            x, cx = load(batch.agenda, item(topics, t) * width, width), load(records, own, width)
+            for k in range(item(batch.waiting, r)):
+                earlier = load(records, record + products + k * width, width)
+                cx = fma(earlier, dot(earlier, x) * item(records, record + shrinks + k), cx)
+            store(records, own, cx)
+            stance = dot(load(records, record, width), x)
+            claim = dot(load(records, item(plan.emitters, t) * records.shape[1], width), x)
+            return splat(stance, 1), splat(dot(cx, x), 1), splat(claim, 1)
+
+        @inlined
+        def write(t: int, pull: Any, shrink: Any, plan: Any, batch: Any) -> None:
+            records, r = batch.records, item(plan.receivers, t)
+            record, waiting = r * records.shape[1], item(batch.waiting, r)
+            cx = load(records, record + products + waiting * width, width)
+            store(records, record, fma(cx, first(pull), load(records, record, width)))
+            store(records, record + shrinks + waiting, shrink * -1.0)
+            store(batch.waiting, r, waiting + 1)
+
+        @inlined
+        def end(plan: Any, batch: Any) -> None:
+            for r in range(len(batch.waiting)):
+                renew(r * batch.records.shape[1], (0, 0, 0, 0), batch)
+
+        return Pieces(begin, read, write, end)

@@ -1,23 +1,26 @@
 """Explicit vectors for numba: a value of a few lanes that LLVM keeps in the processor's vector registers.
 
-Nothing here names an instruction set; LLVM splits a wide vector into whatever the machine has. No operation is
+LLVM splits a wide vector into whatever the machine has. No operation is
 reordered, so a lane's result never depends on the lane it is in or on its neighbors. Arrays must be contiguous and
 are addressed by flat position, without bounds checks.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 I32 = ir.IntType(32)
-LINE = 8
-"""Doubles in a cache line."""
+LINE = 64
+"""Bytes in a cache line."""
+REGISTER = 64 if binding.get_host_cpu_features().get("avx512f") else 32
+"""Bytes in a vector register. It shapes loops, and changes no result."""
 
 
 def inlined(function: Callable[..., Any]) -> Any:
@@ -26,11 +29,11 @@ def inlined(function: Callable[..., Any]) -> Any:
     return njit(forceinline=True, error_model="numpy", **options)(function)
 
 
-def aligned(*shape: int) -> np.ndarray:
+def aligned(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
     """Zeros that start on a cache line."""
-    size = int(np.prod(shape))
-    spare = np.zeros(size + LINE)
-    start = -spare.ctypes.data // 8 % LINE
+    size = math.prod(shape)
+    spare = np.zeros(size + LINE, dtype)
+    start = -spare.ctypes.data % LINE // dtype.itemsize
     return spare[start : start + size].reshape(shape)
 
 
@@ -88,7 +91,7 @@ def _operator(symbol: Any, on_floats: Any, on_integers: Any = None, compares: bo
         return result
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        emit = on_floats if _widest(signature.args).dtype == types.float64 else on_integers
+        emit = on_floats if isinstance(_widest(signature.args).dtype, types.Float) else on_integers
         return emit(builder, *_as_vectors(context, builder, signature.args, values))
 
     for operands in [(Vector, Vector), (Vector, types.Number), (types.Number, Vector)]:
@@ -113,7 +116,7 @@ def _math(name: str, *kinds: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         values = _as_vectors(context, builder, kinds, values)
-        return _call(builder, f"llvm.{name}.v{vector.width}f64", values[0].type, *values)
+        return _call(builder, f"llvm.{name}.v{vector.width}f{vector.dtype.bitwidth}", values[0].type, *values)
 
     return vector(*kinds), lower
 
@@ -134,6 +137,11 @@ def absolute(_: Any, a: Any) -> Any:
     return _math("fabs", a)
 
 
+@inlined
+def minimum(a: Any, b: Any) -> Any:
+    return where(a < b, a, b)
+
+
 @_primitive
 def where(_: Any, mask: Any, yes: Any, no: Any) -> Any:
     """Lane by lane `yes if mask else no`; one of the two may be a scalar."""
@@ -146,9 +154,17 @@ def where(_: Any, mask: Any, yes: Any, no: Any) -> Any:
 
 @_primitive
 def reinterpret(_: Any, a: Any) -> Any:
-    """The bits of doubles as integers, or the other way round."""
-    result = Vector(types.int64 if a.dtype == types.float64 else types.float64, a.width)
+    """The bits of floats as integers, or the other way round."""
+    kind = "int" if isinstance(a.dtype, types.Float) else "float"
+    result = Vector(getattr(types, f"{kind}{a.dtype.bitwidth}"), a.width)
     return result(a), lambda context, builder, _, values: builder.bitcast(values[0], context.get_value_type(result))
+
+
+@_primitive
+def by_precision(_: Any, a: Any, single: Any, double: Any) -> Any:
+    """The one of two constants that suits the lanes of `a`."""
+    place = 1 if a.dtype.bitwidth == 32 else 2
+    return (a, single, double)[place](a, single, double), lambda _, __, ___, values: values[place]
 
 
 @_primitive
@@ -159,45 +175,43 @@ def splat(_: Any, value: Any, width: Any) -> Any:
 
 
 @_primitive
-def total(_: Any, a: Any) -> Any:
-    """The sum of the lanes, by halves."""
-
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        value, width = values[0], a.width
-        while width := width // 2:
-            halves = [builder.shuffle_vector(value, value, _indices(range(k, k + width))) for k in (0, width)]
-            value = builder.fadd(*halves)
-        return builder.extract_element(value, I32(0))
-
-    return a.dtype(a), lower
+def first(_: Any, a: Any) -> Any:
+    """The value in the first lane."""
+    return a.dtype(a), lambda _, builder, __, values: builder.extract_element(values[0], I32(0))
 
 
 @_primitive
-def folded(_: Any, a: Any, b: Any) -> Any:
-    """LINE lanes whose total is the dot product of two vectors that are whole lines wide."""
+def dot(_: Any, a: Any, b: Any) -> Any:
+    """The dot product of two vectors whose width is a multiple of 8: by eights, and then by halves."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        first, *rest = (
-            [builder.shuffle_vector(value, value, _indices(range(k, k + LINE))) for value in values]
-            for k in range(0, a.width, LINE)
-        )
-        value = builder.fmul(*first)
+        def lanes(value: Any, start: int, count: int) -> Any:
+            return builder.shuffle_vector(value, value, _indices(range(start, start + count)))
+
+        head, *rest = ([lanes(value, k, 8) for value in values] for k in range(0, a.width, 8))
+        value = builder.fmul(*head)
         for pair in rest:
-            value = _call(builder, f"llvm.fmuladd.v{LINE}f64", value.type, *pair, value)
-        return value
+            value = _call(builder, f"llvm.fmuladd.v8f{a.dtype.bitwidth}", value.type, *pair, value)
+        for half in (4, 2, 1):
+            value = builder.fadd(lanes(value, 0, half), lanes(value, half, half))
+        return builder.extract_element(value, I32(0))
 
-    return Vector(a.dtype, LINE)(a, b), lower
+    return a.dtype(a, b), lower
 
 
-def shuffler(lanes: list[int]) -> Any:
-    """A function of two vectors that picks the given lanes from them, laid end to end."""
+@_primitive
+def local(_: Any, like: Any, size: Any) -> Any:
+    """Room on the stack, for `load` and `store`. Nothing else can point into it, so LLVM may keep it in registers."""
+    result = types.Array(like.dtype, 1, "C")
 
-    @_primitive
-    def shuffle(_: Any, a: Any, b: Any) -> Any:
-        signature = Vector(a.dtype, len(lanes))(a, b)
-        return signature, lambda _, builder, __, values: builder.shuffle_vector(*values, _indices(lanes))
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        array = context.make_array(result)(context, builder)
+        room = cgutils.alloca_once(builder, ir.ArrayType(context.get_value_type(like.dtype), size.literal_value))
+        room.align = LINE
+        array.data = builder.bitcast(room, array.data.type)
+        return array._getvalue()
 
-    return shuffle
+    return result(like, size), lower
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any, target: Any) -> Any:
@@ -208,7 +222,7 @@ def _address(context: Any, builder: Any, signature: Any, values: Any, target: An
 
 def _read(result: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, signature, values, context.get_value_type(result)), align=8)
+        return builder.load(_address(context, builder, signature, values, context.get_value_type(result)), align=4)
 
     return lower
 
@@ -229,17 +243,6 @@ def store(_: Any, array: Any, position: Any, value: Any) -> Any:
     """Write a vector or a scalar."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, signature, values, values[2].type), align=8)
+        builder.store(values[2], _address(context, builder, signature, values, values[2].type), align=4)
 
     return types.void(array, types.intp, value if isinstance(value, Vector) else array.dtype), lower
-
-
-@_primitive
-def prefetch(_: Any, array: Any, position: Any) -> Any:
-    """Start to bring a cache line near."""
-
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = _address(context, builder, signature, values, ir.IntType(8))
-        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, I32(0), I32(3), I32(1))
-
-    return types.void(array, types.intp), lower

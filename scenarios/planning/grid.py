@@ -68,10 +68,12 @@ class Grid:
         return len(self._cells)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        """The values that each condition's block names."""
-        for cell, given in zip(self._cells, self._given, strict=True):
-            axes = zip(self.axes.items(), cell.tolist(), strict=True)
-            yield {name: values[place] for (name, values), place in axes if name in given}
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, condition: int) -> dict[str, Any]:
+        """The values that a condition's block names."""
+        axes = zip(self.axes.items(), self._cells[condition].tolist(), strict=True)
+        return {name: values[place] for (name, values), place in axes if name in self._given[condition]}
 
     def places(self, name: str) -> np.ndarray:
         """Where each condition lies on one axis."""

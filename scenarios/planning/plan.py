@@ -175,9 +175,19 @@ class Plan:
             for entrant in among:
                 for condition, values in enumerate(self.grid, firsts[entrant.label]):
                     if (number := replicate * self.conditions + condition) not in done:
-                        parameters = self.parameters(in_turn(values, replicate))
-                        seed = run_seed(self.seed, replicate, parameters)
-                        yield Run(number, condition, replicate, seed, entrant, parameters, keep)
+                        yield self.run(number, values, entrant, keep)
+
+    def ruled(self, done: set[int]) -> Iterator[Run]:
+        """The runs of rule minds that are not `done`."""
+        return self.runs(done, [entrant for entrant in self.entrants if not entrant.mind.reads_words])
+
+    def run(self, number: int, values: Mapping[str, object], entrant: Entrant, keep: Keep) -> Run:
+        """The run with this number, whose condition has these `values`."""
+        replicate, condition = divmod(number, self.conditions)
+        parameters = self.parameters(in_turn(values, replicate))
+        seed = run_seed(self.seed, replicate, parameters)
+        parameters = self.society.in_study(parameters, self.seed, replicate)
+        return Run(number, condition, replicate, seed, entrant, parameters, keep)
 
     @property
     def outline(self) -> list[str]:

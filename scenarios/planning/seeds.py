@@ -25,9 +25,9 @@ def digest(value: object) -> str:
 
 def distinguishing(parameters: Declared) -> dict[str, object]:
     """The parameters that differ from their defaults once numbers are rounded to 12 decimals."""
-    defaults = type(parameters).model_fields
+    defaults = parameters.defaults()
     rounded = {k: round(v, 12) + 0.0 if isinstance(v, float) else v for k, v in parameters.changed().items()}
-    return {name: value for name, value in rounded.items() if value != defaults[name].default}
+    return {name: value for name, value in rounded.items() if value != defaults[name]}
 
 
 def run_seed(study_seed: int, replicate: int, parameters: Declared) -> int:

@@ -1,5 +1,6 @@
 """What a report has to say besides a society's findings: refusals, missing answers, failures and damage."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 
@@ -125,7 +126,9 @@ def add_design(findings: Findings, record: Record, copies: int) -> None:
     if record.looks > 1:
         cost = f"This study was judged at several sizes, so every corrected p is multiplied by {record.looks}."
         findings.sentences.append(cost)
-    if "f_b" in runs and any(runs[term].any() for term in ("b", "b_after", "a", "c", "d") if term in runs):
+    is_declared = any(runs[term].any() for term in ("b", "b_after", "a", "c", "d") if term in runs)
+    is_later = "events" in runs and any(re.search(r"\b[a-d]=", str(text)) for text in runs["events"].unique())
+    if "f_b" in runs and (is_declared or is_later):
         findings.sentences.append(PLANTED)
 
 

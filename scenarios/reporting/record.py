@@ -52,6 +52,8 @@ def loaded(folder: Folder, society: type[Society]) -> Loaded:
     failed = runs[runs["error"].notna()] if "error" in runs else runs[:0]
     finished = runs.drop(failed.index) if len(failed) else runs
     planned = study.runs + int((runs["run"] >= study.runs).sum())
+    if manifest.search:  # whose runs have no numbers in a row
+        planned = max(study.runs, len(runs))
     record = Record(
         finished,
         [column_of(name) for name in study.varied],

@@ -14,7 +14,7 @@ from ...analysis.verdicts import Verdicts
 from ...sim.society import Society
 from ...sim.transcript import Turn
 from ..store.folder import Folder
-from ..store.manifest import Counts
+from ..store.manifest import Counts, StoredSearch
 from ..store.stored import give_back_memory
 from ..transcripts import Transcript
 from . import caveats
@@ -44,6 +44,8 @@ class Results:
     """Between several minds or wordings, as in differences.csv."""
     wordings: pd.DataFrame
     """With several wordings, the main measures pooled over them, as in wordings.csv."""
+    tables: dict[str, pd.DataFrame]
+    """The other CSV files of the report, such as `boundaries`."""
     counts: Counts
     reused: int
     """How many of the runs were found in the folder, and not played now."""
@@ -102,7 +104,7 @@ def derive(folder: Folder, society: type[Society], formats: Sequence[str], reuse
     findings = Findings(["No run finished."], pd.DataFrame(columns=pd.Index(SUMMARY)), pd.DataFrame())
     wordings = differences = pd.DataFrame()
     if counts["finished"]:
-        findings = society.findings(record)
+        findings = _of_search(record, manifest.search) if manifest.search else society.findings(record)
         wordings = add_wordings(findings, record)
         differences = add_differences(findings, record, society)
         caveats.add_exercises(findings, record)
@@ -121,6 +123,11 @@ def derive(folder: Folder, society: type[Society], formats: Sequence[str], reuse
     for name, table in [("wordings.csv", wordings), ("differences.csv", differences)]:
         if len(table):
             write_csv(table, folder.path / name)
+    for name in manifest.tables:
+        (folder.path / Path(name).name).unlink(missing_ok=True)
+    manifest.tables = [f"{name}.csv" for name in findings.tables]
+    for name, table in findings.tables.items():
+        write_csv(table, folder.path / f"{name}.csv")
     write_parquet(folder.parts(), "decisions", folder.path / "decisions.parquet")
     manifest.runs = counts
     if manifest.status != "given up":
@@ -139,11 +146,18 @@ def derive(folder: Folder, society: type[Society], formats: Sequence[str], reuse
         verdicts=findings.verdicts,
         wordings=wordings,
         differences=differences,
+        tables=findings.tables,
         counts=counts,
         reused=reused,
         record=record,
         _transcript=study.transcript,
     )
+
+
+def _of_search(record: Record, search: StoredSearch) -> Findings:
+    from ...sim.opinion.physics import boundary
+
+    return boundary.findings(record, boundary.Target(**search.model_dump()))
 
 
 def _keyed(summary: pd.DataFrame, record: Record) -> pd.DataFrame:

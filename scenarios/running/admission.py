@@ -11,6 +11,7 @@ from ..planning.comparison import difference, edited_files
 from ..planning.plan import Plan
 from ..progress import Progress
 from ..store.folder import Folder
+from ..store.manifest import StoredSearch
 from ..store.naming import earlier_folders, unused_path
 from .vouching import Doubt, doubts, seen_change
 
@@ -33,6 +34,7 @@ class Request:
     reuse: bool = False
     """Whether the user vouches that minds and society are as they were."""
     replay: Folder | None = None
+    search: StoredSearch | None = None
 
 
 @dataclass
@@ -136,6 +138,9 @@ def _despite(open_doubts: list[Doubt], admission: Admission, is_finished: bool) 
 
 
 def _is_of_the_same_kind(request: Request, folder: Folder) -> bool:
+    if sought := request.search:
+        stored = folder.manifest.search
+        return stored is not None and stored.model_copy(update={"precision": sought.precision}) == sought
     if ALONE in request.plans:
         return folder.manifest.kind == "study"
     labels = dict.fromkeys(entrant.label for plan in request.plans.values() for entrant in plan.entrants)
@@ -149,8 +154,8 @@ def _replay_difference(folder: Folder, source: Folder | None) -> str | None:
 
 
 def _is_finished(folder: Folder, plan: Plan | None) -> bool:
-    """Whether nothing is left of an audit, or of the stored study or today's, whichever is shorter."""
-    if plan is None:
+    """Whether nothing is left of an audit or a search, or of the stored study or today's, whichever is shorter."""
+    if plan is None or folder.manifest.search:
         return folder.manifest.status == "complete"
     return folder.parts().finished().issuperset(range(min(folder.manifest.study.runs, plan.total)))
 

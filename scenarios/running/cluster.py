@@ -47,7 +47,7 @@ def on_cluster(plan: Plan, done: set[int], client: "Client") -> Generator[Part]:
     threads = cast(dict[str, int], client.nthreads())
     seats = [client.get_executor(pure=False)] * max(QUEUE, 2 * sum(threads.values()))
     try:
-        yield from dispatch((partial(play, dumps(task)) for task, _ in batches(plan, done)), seats)
+        yield from dispatch((partial(play, dumps(task)) for task, _ in batches(plan.society, plan.ruled(done))), seats)
     except ImportError as error:
         raise Stopped(f"every worker needs Intergroup {ours} and the study's own modules ({error})") from None
     except (KilledWorker, CancelledError, OSError) as error:

@@ -13,28 +13,31 @@ from concurrent.futures import (
 )
 from contextlib import ExitStack
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 
 import loky
 from threadpoolctl import threadpool_limits
 
 from ...analysis.errors import InputError, Stopped
 from ...cognition.language.exchange import Exchange
+from ...sim.society import Society
 from ..planning.minds import Entrant
-from ..planning.plan import Plan
+from ..planning.plan import Plan, Run
 from ..store.parts import Part
 from .work import play, start_worker
 
 WORTH_A_WORKER = 3.0
 """Seconds of work, about what a worker takes to start."""
+WINDOW = 1024
+"""Runs that may change places."""
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 Task = Callable[[], Part]
 
 
-def on_cores(plan: Plan, done: set[int], workers: int | None) -> Generator[Part]:
+def on_cores(society: type[Society], runs: Iterator[Run], workers: int | None) -> Generator[Part]:
     """The runs of rule minds. Without a number of `workers`, use every core that there is enough work for."""
-    tasks = batches(plan, done)
+    tasks = batches(society, runs)
     most = workers or loky.cpu_count()
     head: list[tuple[Task, float]] = []
     seconds = 0.0
@@ -89,18 +92,27 @@ def on_engines(plan: Plan, done: set[int], exchange: Exchange, keep_engines: boo
             exchange.engines.close()
 
 
-def batches(plan: Plan, done: set[int]) -> Iterator[tuple[Task, float]]:
-    """The rule minds' runs, in the numbers that the society likes, with their rough cost in seconds."""
-    runs, share, seconds = [], 0.0, 0.0
-    for run in plan.runs(done, [entrant for entrant in plan.entrants if not entrant.mind.reads_words]):
-        together, each = plan.society.batch(run.parameters, run.entrant.mind)
-        runs.append(run)
+def batches(society: type[Society], runs: Iterator[Run]) -> Iterator[tuple[Task, float]]:
+    """Runs of rule minds, in the numbers that the society likes, with their rough cost in seconds."""
+    batch, share, seconds = [], 0.0, 0.0
+    for run in _by_cohort(society, runs):
+        together, each = society.batch(run.parameters, run.entrant.mind)
+        batch.append(run)
         share, seconds = share + 1 / together, seconds + each
         if share > 1 - 1e-9:
-            yield partial(play, plan.society, runs), seconds
-            runs, share, seconds = [], 0.0, 0.0
-    if runs:
-        yield partial(play, plan.society, runs), seconds
+            yield partial(play, society, batch), seconds
+            batch, share, seconds = [], 0.0, 0.0
+    if batch:
+        yield partial(play, society, batch), seconds
+
+
+def _by_cohort(society: type[Society], runs: Iterator[Run]) -> Iterator[Run]:
+    """With those that are best played together brought side by side."""
+    while window := list(islice(runs, WINDOW)):
+        cohorts: dict[Hashable, list[Run]] = defaultdict(list)
+        for run in window:
+            cohorts[society.cohort(run.parameters)].append(run)
+        yield from chain(*cohorts.values())
 
 
 def dispatch(tasks: Iterator[Task], seats: Sequence[Executor]) -> Iterator[Part]:

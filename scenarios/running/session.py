@@ -66,7 +66,10 @@ def carry_out(plan: Plan, folder: Folder, means: Means, unvouched: bool, stages:
         progress.start(plan.total, reused)
         if plan.models and exchange.engines and reused < plan.total and progress.is_watched:
             exchange.replied = Forecast(estimate(plan).calls * (1 - reused / plan.total), progress).note
-        ruled = on_cluster(plan, done, means.cluster) if means.cluster else on_cores(plan, done, means.workers)
+        if means.cluster:
+            ruled = on_cluster(plan, done, means.cluster)
+        else:
+            ruled = on_cores(plan.society, plan.ruled(done), means.workers)
         with closing(ruled), closing(on_engines(plan, done, exchange, means.keep_engines)) as asked:
             for part in chain(ruled, asked):
                 folder.add(part)

@@ -161,7 +161,7 @@ class Folder:
 
     def set_aside(self) -> Path | None:
         """Make room for another study. What it holds moves to the folder that is returned, if it holds anything."""
-        ours = [path for pattern in (*OURS, *TABLES) for path in self.path.glob(pattern)]
+        ours = [path for pattern in (*OURS, *TABLES, *self.manifest.tables) for path in self.path.glob(pattern)]
         spent = any((each.path / "parts").exists() or contents(each.journal).replies for each in self.studies())
         aside = next(path for k in count(1) if not (path := self.path / f"unanswered-{k}").exists())
         aside.mkdir()

@@ -88,9 +88,6 @@ class StoredStudy(Stored):
     shipped: Shelves = {}
     defaults: dict[str, Value] = {}
     """The defaults that it was played with, of parameters that have others today."""
-    schedule: Literal["per run"] = "per run"
-    """How the opinion kernel drew its interactions."""
-    precision: Literal["double"] = "double"
 
     @property
     def readers(self) -> set[str]:
@@ -146,11 +143,21 @@ class StoredAudit(Stored):
     prices: dict[str, float] = {}
 
 
+class StoredSearch(Stored):
+    """Which boundary is sought."""
+
+    parameter: str
+    region: str
+    low: float
+    high: float
+    precision: float
+
+
 class Manifest(Stored):
     """All that a folder says of itself."""
 
     format: Literal[2] = FORMAT
-    kind: Literal["study", "analysis", "audit"]
+    kind: Literal["study", "analysis", "audit", "boundary"]
     versions: dict[str, str] = Field(default_factory=lambda: {name: version(name) for name in PACKAGES})
     """Of the software that began it."""
     identity: str
@@ -179,10 +186,13 @@ class Manifest(Stored):
     margins: dict[str, float] = {}
     """An audit's, where they are not the defaults."""
     audit: StoredAudit | None = None
+    search: StoredSearch | None = None
     implied: dict[str, list[Value]] = {}
     """The columns that its oldest parts lack: with one value for all conditions, or with one for each."""
     figures: list[str] = []
     """The files in figures/ that are ours to replace."""
+    tables: list[str] = []
+    """Likewise the CSV files that its society's report adds."""
 
     @property
     def cost_of_looks(self) -> int:

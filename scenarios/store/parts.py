@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -52,6 +53,11 @@ class Part:
 
     content: bytes
     runs: list[int]
+
+    def rows(self) -> pd.DataFrame:
+        """A row for each of its runs."""
+        with zipfile.ZipFile(io.BytesIO(self.content)) as archive:
+            return pq.ParquetFile(pa.BufferReader(archive.read("runs.parquet"))).read().to_pandas()
 
 
 MEASURE = "measure:"

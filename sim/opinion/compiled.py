@@ -1,8 +1,8 @@
 """The one seam for speed: when and how an opinion society hands whole steps to the compiled kernel."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Hashable, Sequence
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ DRIVERS = frozenset({"step", "collect", "run", "run_model"})
 AGENT_HOOKS = frozenset({"ask", "distrust", "group", "hear", "learn", "opinion", "prejudice", "say", "stance", "trust"})
 MIND_HOOKS = frozenset({"answer", "decide", "listen"})
 CHECKPOINTS = 60
-BATCH_BYTES, WIDE_BATCH_BYTES = 50_000_000, 220_000_000
+BATCH_BYTES, WIDE_BATCH_BYTES = 50_000_000, 250_000_000
 """What a batch's societies may take: as a rule, and where fewer of them would leave lanes idle."""
 
 
@@ -44,7 +44,9 @@ def rule(society: Any, base: type) -> Rule | None:
     """The kernel's rule for this society, or None if its minds or any override need the Python path."""
     if society.stated or _altered(society, base, HOOKS):
         return None
-    if any(_altered(agent, OpinionAgent, AGENT_HOOKS) for agent in society.members):
+    if any(_overrides(kind, OpinionAgent, AGENT_HOOKS) for kind in set(map(type, society.members))):
+        return None
+    if not all(map(AGENT_HOOKS.isdisjoint, map(vars, society.members))):
         return None
     rules = {_rule(mind) for mind in {agent.mind for agent in society.members}}
     return rules.pop() if len(rules) == 1 else None
@@ -55,33 +57,59 @@ def play(societies: Sequence[Any], base: type, traced: bool) -> list[Any]:
     groups: dict[Any, list[Any]] = defaultdict(list)
     for society in societies:
         found = None if _overrides(type(society), base, DRIVERS) else rule(society, base)
-        groups[found and (found, society.elapsed, society.parameters.steps, society.parameters.switch_step)].append(
-            society
-        )
+        moments = frozenset(event.step for event in society.parameters.course)
+        groups[found and (found, society.elapsed, society.parameters.steps, moments)].append(society)
     others = groups.pop(None, [])
-    for (found, elapsed, steps, switch), group in groups.items():
-        stops = {steps, switch or steps, *(_checkpoints(steps, switch or 0) if traced else [])}
+    for (found, elapsed, steps, moments), group in groups.items():
+        for society in group:
+            if not traced:
+                society.datacollector = None
+            society.prepare()
+        stops = {steps, *moments, *(_checkpoints(steps, moments) if traced else [])}
         for stop in sorted(stop for stop in stops if stop > elapsed):
             kernel.advance([society.population for society in group], stop - group[0].elapsed, *found)
             for society in group:
                 society.elapsed = stop
-                society.datacollector = society.datacollector if traced else None
                 society.collect()
     return others
 
 
-def _checkpoints(steps: int, switch: int) -> list[int]:
-    """Steps at which a study records a trajectory: densest at the start and after a switch, where most happens."""
-    spans = [(start, steps - start) for start in {0, switch} if start < steps]
-    return [start + round(offset) for start, length in spans for offset in np.geomspace(1, length, CHECKPOINTS)]
+def _checkpoints(steps: int, moments: frozenset[int]) -> list[int]:
+    """Steps at which a study records a trajectory: densest at the start and after an event, where most happens."""
+    starts = [start for start in {0, *moments} if start < steps]
+    count = min(CHECKPOINTS, 2 * CHECKPOINTS // len(starts))
+    return [start + round(offset) for start in starts for offset in np.geomspace(1, steps - start, count)]
+
+
+def sharing(p: OpinionParameters, seed: int, replicate: int) -> OpinionParameters:
+    """With the seed of the schedule that all conditions of a replicate share, and LANES replicates where they can."""
+    if p.schedule == "own" or p.schedule_seed is not None:
+        return p
+    first = replicate - replicate % kernel.LANES if p.replicates_can_share else replicate
+    return p.model_copy(update={"schedule_seed": _schedule_seed(seed, first)})
+
+
+@lru_cache(maxsize=64)
+def _schedule_seed(seed: int, replicate: int) -> int:
+    return int(np.random.default_rng([seed, replicate]).integers(2**53))
+
+
+def cohort(p: OpinionParameters) -> Hashable:
+    """What runs need in common to share the lanes of a vector."""
+    stops = p.steps, *(event.step for event in p.course)
+    routing = p.routing, *(event for event in p.course if event.name == "routing")
+    network = p.network, p.degree, p.rewiring, p.edges
+    return p.schedule_seed, p.agents, p.issues, p.dimensions, p.precision, stops, routing, network
 
 
 def batch(p: OpinionParameters, mind: Mind) -> tuple[int, float]:
     interactions, coordinates = p.steps * p.agents * (p.agents - 1), min(p.issues, p.dimensions)
     if _rule(mind) is None:
         return 1, interactions * 1e-4
-    seconds = 0.003 + interactions * (1e-8 if p.issues <= 8 else 3e-8 + 1e-10 * coordinates**2)
-    together = kernel.LANES * max(1, round(0.03 / seconds)) if p.issues <= 8 else max(1, round(0.5 / seconds))
-    room = 8 * (p.agents * (p.dimensions**2 + 8 * p.agents + p.issues) + p.issues * p.dimensions)
-    fewest = min(kernel.LANES, WIDE_BATCH_BYTES // room) if p.issues <= 8 else 1
-    return min(max(1, fewest, BATCH_BYTES // room), together), seconds
+    lanes = kernel.LANES if p.issues <= min(kernel.MAX_ISSUES, p.dimensions) else 1
+    nanoseconds = 3 + coordinates**2 / 20 if lanes > 1 and p.schedule == "shared" else 30 + coordinates**2 / 15
+    seconds = 0.001 + 0.008 * p.camps + 1e-9 * nanoseconds * interactions
+    room = 8 * (p.agents * (4 * coordinates**2 + 2 * p.dimensions + 10 * p.agents + p.issues) + p.issues * p.dimensions)
+    most = min(round(0.5 / seconds), BATCH_BYTES // room)
+    fewest = min(lanes, WIDE_BATCH_BYTES // room)
+    return max(1, fewest, most - most % lanes), seconds

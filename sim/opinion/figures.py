@@ -13,7 +13,22 @@ from matplotlib.ticker import LogLocator, ScalarFormatter
 
 from ...analysis import order
 from ...analysis.charts import state_map, value_map
-from ...analysis.style import BLUE, GREEN, GREY, INK, ORANGE, PALE, PURPLE, SIGNED, SKY, VERMILION, YELLOW, panels
+from ...analysis.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    PALE,
+    PURPLE,
+    SIGNED,
+    SKY,
+    VERMILION,
+    YELLOW,
+    panels,
+    shortened,
+)
+from .events import Event
 from .measures import ORDER
 
 STATES = {
@@ -39,6 +54,7 @@ MEANINGS = {
     "status": "class +1 is trusted more",
 }
 AXES = {"b": "prejudice b", "f_b": "fraction of agents who carry it, f_b"}
+NAMED_EVENTS = 6
 CLASSES = {1: (GREEN, "o"), -1: (PURPLE, "s")}
 
 
@@ -59,7 +75,26 @@ def phase_diagram(cells: pd.DataFrame, x: str, y: str, measures: Sequence[str]) 
     return figure
 
 
-def draw_trajectories(ax: Axes, steps: pd.DataFrame, terse: bool = False) -> None:
+def step_axis(ax: Axes) -> None:
+    """Logarithmic, since most happens early."""
+    ax.set_xscale("symlog", linthresh=1, linscale=0.3)
+    ax.xaxis.set_major_formatter(ScalarFormatter())
+    ax.set(xlabel="step", xlim=(0, None))
+
+
+def _mark_events(ax: Axes, events: Sequence[Event]) -> None:
+    """A line at each step with events. A few get their words too."""
+    moments = sorted({event.step for event in events if event.step})
+    for step in moments:
+        ax.axvline(step, color=GREY, lw=0.8, ls=":", zorder=0)
+    for step in moments if len(moments) <= NAMED_EVENTS else ():
+        words = shortened(", ".join(str(event) for event in events if event.step == step), 30)
+        ax.annotate(
+            words, (step, -0.05), (-2, 0), textcoords="offset points", rotation=90, ha="right", va="top", size=9
+        )
+
+
+def draw_trajectories(ax: Axes, steps: pd.DataFrame, events: Sequence[Event], terse: bool = False) -> None:
     """Thin lines for runs and thick ones for their mean."""
     for name, color, dashes in zip(ORDER, (ORANGE, BLUE, GREEN), ("-", "-", "--"), strict=True):
         runs = steps.pivot(index="step", columns="run", values=name)
@@ -72,8 +107,9 @@ def draw_trajectories(ax: Axes, steps: pd.DataFrame, terse: bool = False) -> Non
             lw=2.5,
             label=MEANINGS[name] if terse else f"{name}: {MEANINGS[name]}",
         )
-    ax.set_xscale("symlog", linthresh=1, linscale=0.3)
-    ax.xaxis.set_major_formatter(ScalarFormatter())
+    _mark_events(ax, events)
+    if len({event.step for event in events if event.step}) < 2:
+        step_axis(ax)
     ax.axhline(0, color=GREY, lw=0.8, zorder=0)
     ax.set(xlabel="step", xlim=(0, None), ylim=(-1.05, 1.05), title="Order parameters")
     ax.legend(loc="upper left" if steps["trust_class"].min() < -0.4 else "lower left", fontsize=10)
@@ -132,13 +168,13 @@ def draw_histograms(axes: Sequence[Axes], states: Sequence[dict[str, np.ndarray]
     axes[1].legend(loc="upper center", fontsize=10)
 
 
-def portrait(steps: pd.DataFrame, states: Sequence[dict[str, np.ndarray]]) -> Figure:
+def portrait(steps: pd.DataFrame, states: Sequence[dict[str, np.ndarray]], events: Sequence[Event]) -> Figure:
     """One condition in detail, from as much as was kept of it."""
     rows = [["time"] * 4 + ["overlap"] * 3 + ["trust"] * 3, ["matrix"] * 5 + ["network"] * 5] if states else [["time"]]
     figure = Figure((12, 8 if states else 4), layout="constrained")
     axes = figure.subplot_mosaic(rows, height_ratios=[1, 1.15][: len(rows)])  # pyright: ignore[reportArgumentType, reportCallIssue]
     if len(steps):
-        draw_trajectories(axes["time"], steps)
+        draw_trajectories(axes["time"], steps, events)
     else:
         axes["time"].set_axis_off()
     if states:

@@ -15,8 +15,10 @@ from ...analysis.judging import Judged, counts, judged, paragraph, stated, with_
 from ...analysis.summaries import corrected, summarize
 from ...analysis.verdicts import Claim, Standard, Verdict, judge
 from . import claims, figures
+from .events import course_of
 from .figures import STATES
 from .measures import ORDER, phase
+from .physics import foretelling, hysteresis, interventions, phases, scaling
 
 FEW, TABLE_ROWS, COMPARED = 8, 16, 50
 MOVES = Claim("move", "The move", "of a move", more="It rises", less="It falls")
@@ -41,7 +43,7 @@ METHOD = [
     "Favoritism is claimed only where that p is at most 0.05 and trust_class is at least {negligible:g} in size.",
     "A run is in phase I, IIIa or IIIb if trust_class is beyond {alignment:g} in size with p at most 0.05, and IIIa "
     "needs opinion_class of at least {opinion_share:g} of it. Phase II needs opinion_trust over {alignment:g} and none "
-    "of the other states. These thresholds, the initial conditions and the general field's form are our choices; the "
+    "of the other states. These thresholds, the interventions and the general field's form are our choices; the "
     "model is that of Caticha et al., arXiv 2610.22701.",
 ]
 
@@ -71,8 +73,17 @@ def findings(record: Record) -> Findings:
     else:
         table = _by_phase(cells)
 
-    sections = _planes(record, cells, plane) if plane else charts.sweep(record, summary, ORDER, dict.fromkeys(ORDER, 0))
-    for section in [*_ceiling(record, summary), *_convergence(record, cells)]:
+    parts = [part for kind in (interventions, scaling, hysteresis, foretelling) if (part := kind.part(record))]
+    if headlines := [part.headline for part in parts if part.headline is not None]:
+        table, sections = headlines[0], []
+    elif plane:
+        sections = _planes(record, cells, plane)
+        parts += filter(None, [phases.part(record)])
+    else:
+        sections = charts.sweep(record, summary, ORDER, dict.fromkeys(ORDER, 0))
+    sentences += [sentence for part in parts for sentence in part.sentences]
+    sections += [section for part in parts for section in part.sections]
+    for section in [*_ceiling(record, summary), *([] if headlines else _convergence(record, cells))]:
         sentences.append(section.text)
         sections.insert(0, section)
     if record.conditions["mind"].str.startswith("hebbian").any():
@@ -88,8 +99,9 @@ def findings(record: Record) -> Findings:
             table=_by_phase(cells).assign(paper=lambda rows: rows["phase"].map(PUBLISHED).fillna("not a phase there")),
         )
     )
-    method = [text.format(**vars(record.options)) for text in METHOD]
-    return Findings(sentences, summary, table, sections, method, ["trust_class", "opinion_class"], verdicts)
+    method = [text.format(**vars(record.options)) for text in METHOD] + [text for part in parts for text in part.method]
+    tables = {name: rows for part in parts for name, rows in part.tables.items()}
+    return Findings(sentences, summary, table, sections, method, ["trust_class", "opinion_class"], verdicts, tables)
 
 
 def _verdicts(record: Record, summary: pd.DataFrame) -> Iterator[Verdict]:
@@ -153,7 +165,8 @@ def _portraits(record: Record) -> list[Section]:
             text = f"From {counted(len(shown), 'run')}." + (" The matrix and network show the first." if states else "")
             title = f"In detail: {label}" if (label := record.label(condition)) else "In detail"
             name = "society" if len(record.conditions) == 1 else f"society-{k}"
-            sections.append(Section(title, text, partial(figures.portrait, own, states), name=name))
+            figure = partial(figures.portrait, own, states, course_of(record.conditions.loc[condition]))
+            sections.append(Section(title, text, figure, name=name))
     return sections
 
 

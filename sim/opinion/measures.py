@@ -18,7 +18,8 @@ TRACED = [*ORDER, "mean_trust", "alignment"]
 class Measurable(Community, Protocol):
     """What is read of a society. `OpinionSociety` explains each."""
 
-    hears: np.ndarray
+    @property
+    def hears(self) -> np.ndarray: ...
 
     @property
     def trust(self) -> np.ndarray: ...
@@ -80,7 +81,8 @@ def measure(society: Measurable, final: bool) -> OpinionMeasures:
     measures["credulity"], measures["credulity_p"] = order.tested(credulity)
     measures["status"], measures["status_p"] = order.tested(status)
     measures["opinion_balance"] = order.balance(overlap, meets)
-    measures["trust_balance"] = order.balance(mutual, meets)
+    is_directed = society.parameters.triangles == "directed"
+    measures["trust_balance"] = order.balance(trust, hears) if is_directed else order.balance(mutual, meets)
     if society.stated:
         measures["ceiling"] = Undefined("some minds have no weights")
     else:

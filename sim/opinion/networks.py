@@ -1,20 +1,51 @@
-"""Who can hear whom."""
+"""Who can hear whom, how often, and whether they begin as friends or as enemies."""
 
+import math
+from collections.abc import Hashable, Sequence
 from functools import lru_cache
+from numbers import Real
+from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
 
 from ...analysis.errors import InputError
-from ...analysis.tables import names, read_table
+from ...analysis.tables import names, numbers, read_table
 from ...cognition import DataFile
+
+DRAWN = ("small-world", "random", "scale-free")
+SIGNS = {"+": "1", "-": "-1", "\N{MINUS SIGN}": "-1", "positive": "1", "negative": "-1"}
+
+
+class Ties(NamedTuple):
+    """A row for each listener. Along a directed edge the source speaks; no one hears itself."""
+
+    rates: np.ndarray
+    """How often it hears each of the others."""
+    signs: np.ndarray
+    """+1 where it begins by trusting, -1 where by distrusting, and 0 where that is left to chance."""
 
 
 @lru_cache(maxsize=8)
-def read_edges(file: DataFile) -> nx.Graph:
-    """The undirected graph in a table of `source` and `target`, with its nodes in order of appearance."""
-    ends = read_table(file.text, file.name, ["source", "target"])[["source", "target"]].stack()
-    return nx.from_edgelist(names(ends).to_numpy().reshape(-1, 2).tolist())
+def read_edges(file: DataFile, is_weighted: bool = False) -> nx.Graph:
+    """The undirected graph in a table of `source` and `target`, with its nodes in order of appearance.
+
+    If it `is_weighted`, its edges get the table's `weight` and `sign`.
+    """
+    table = read_table(file.text, file.name, ["source", "target"])
+    ends = names(table[["source", "target"]].stack()).to_numpy().reshape(-1, 2).tolist()
+    if "sign" in table:
+        table["sign"] = table["sign"].str.casefold().replace(SIGNS)
+    columns = {name: numbers(table, name, file.name) for name in ("weight", "sign") if name in table and is_weighted}
+    graph = nx.Graph()
+    for line, (source, target) in zip(table.index, ends, strict=True):
+        given = {name: float(column[line]) for name, column in columns.items()}
+        if blank := [name for name, value in given.items() if math.isnan(value)]:
+            raise InputError(f"{file.name}, line {line}: {blank[0]} is blank")
+        if graph.get_edge_data(source, target, given) != given:
+            raise InputError(f"{file.name}, line {line}: {source} and {target} were listed with another weight or sign")
+        graph.add_edge(source, target, **given)
+    return graph
 
 
 def generated(kind: str, agents: int, degree: int, rewiring: float, seed: int) -> nx.Graph:
@@ -25,10 +56,29 @@ def generated(kind: str, agents: int, degree: int, rewiring: float, seed: int) -
     return nx.watts_strogatz_graph(agents, degree, rewiring if kind == "small-world" else 0, seed)
 
 
-def hearing(graph: nx.Graph | None, agents: int) -> np.ndarray:
-    """1 where the row's agent hears the column's. Along a directed edge the source speaks; no one hears itself."""
-    hears = np.ones((agents, agents)) if graph is None else np.sign(nx.to_numpy_array(graph, weight=None).T)  # pyright: ignore[reportArgumentType]
-    np.fill_diagonal(hears, 0)
-    if len(hears) != agents or not hears.any():
-        raise InputError(f"the network needs {agents} nodes and at least one edge between two of them")
-    return hears
+def ties_of(graph: nx.Graph | None, nodes: Sequence[Hashable], is_weighted: bool) -> Ties:
+    """The ties among the `nodes`. Without a graph, everyone hears everyone.
+
+    The size of an edge's `weight` is its rate. Its `sign`, or that of its weight, counts if any edge has a negative
+    weight or a sign at all.
+    """
+    rates, signs = np.zeros((2, len(nodes), len(nodes)))
+    if graph is None:
+        return Ties(1 - np.eye(len(nodes)), signs)
+    seats = {node: seat for seat, node in enumerate(nodes)}
+    if seats.keys() != set(graph):
+        raise InputError(f"the network needs the society's own {len(nodes)} nodes, such as {nodes[0]!r}")
+    is_signed = False
+    for source, target, given in graph.edges(data=True):
+        weight, sign = (given.get("weight", 1), given.get("sign")) if is_weighted else (1, None)
+        if not all(isinstance(value, Real) and math.isfinite(value) for value in (weight, sign or 0)):
+            raise InputError(f"the weight and the sign of the edge from {source} to {target} have to be numbers")
+        is_signed = is_signed or weight < 0 or sign is not None
+        rates[seats[target], seats[source]] += abs(weight)
+        signs[seats[target], seats[source]] += weight if sign is None else sign
+    if not graph.is_directed():
+        rates, signs = rates + rates.T, signs + signs.T
+    np.fill_diagonal(rates, 0)
+    if not rates.any():
+        raise InputError("the network needs at least one edge between two of its nodes")
+    return Ties(rates, np.sign(signs) * is_signed)

@@ -28,6 +28,7 @@ WORDINGS = {
 UNCONTROLLED: dict[str, Value] = {"exercises": False, "arms": "members"}
 DEFAULTS: dict[str, dict[str, Value]] = dict.fromkeys(WORDINGS, UNCONTROLLED) | {
     "hiring": {"exercises": False},
+    "opinion": UNCONTROLLED | {"precision": "double", "schedule": "own", "triangles": "mutual", "weights": False},
     "matrix": UNCONTROLLED | {"judge": "words"},
     "probe": UNCONTROLLED | {"levels": "fixed"},
 }
