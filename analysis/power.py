@@ -3,7 +3,6 @@
 from bisect import bisect_left
 
 import numpy as np
-from scipy.stats import chi2, nct, t
 
 from .estimates import ALPHA, Estimate
 
@@ -18,6 +17,8 @@ def assurance(pilot: Estimate, effect: float, units: int, sides: int, tests: int
 
     A pilot knows its own noise only roughly, so the power is averaged over the standard deviations that fit it.
     """
+    from scipy.stats import chi2, nct, t  # half a second, which other commands need not wait
+
     deviations = pilot.error * np.sqrt(pilot.n * pilot.degrees / chi2.ppf(QUANTILES, pilot.degrees))
     critical = t.isf(ALPHA / sides / tests, units - 1)
     return float(nct.sf(critical, units - 1, np.minimum(abs(effect) * np.sqrt(units) / deviations, 1e3)).mean())

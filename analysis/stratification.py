@@ -5,36 +5,67 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.spatial.distance import cdist
 from scipy.special import entr
 
 from .estimates import Estimate, estimate, jackknife_error, permutation_p
 
 ALL_PAIRS, PARTNERS = 3000, 200
+AT_ONCE = 2_000_000
+"""Numbers in the largest array that a test makes."""
 
 Measure = Callable[[np.ndarray], Any]
 
 
+def _total(values: np.ndarray) -> Any:
+    """Over the last axis. Where that is short, `sum` takes several times as long."""
+    return np.einsum("...k->...", values)
+
+
 def _shares(counts: np.ndarray) -> np.ndarray:
-    return counts / np.maximum(counts.sum(-1, keepdims=True), 1)
+    return counts / np.maximum(_total(counts), 1)[..., None]
+
+
+def _distinct(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The flat place of one of each code, and which of them stands in each place."""
+    if codes.size < 1000:
+        return np.arange(codes.size), np.arange(codes.size).reshape(codes.shape)
+    which, kinds = pd.factorize(codes.ravel())
+    places = np.empty(len(kinds), int)
+    places[which] = np.arange(codes.size)
+    return places, which.reshape(codes.shape)
+
+
+def _distinct_rows(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Shuffles give the same few rows again and again. A random 64-bit sum tells them apart."""
+    places, which = _distinct(counts.astype(np.int64, copy=False) @ _multipliers(counts.shape[-1]))
+    return counts.reshape(-1, counts.shape[-1])[places], which
+
+
+@cache
+def _multipliers(count: int) -> np.ndarray:
+    return np.random.default_rng(0).integers(2**63, size=count)
 
 
 def entropy(counts: np.ndarray) -> Any:
     """In bits, over the last axis."""
-    return entr(_shares(counts)).sum(-1) / np.log(2)
+    rows, which = _distinct_rows(counts)
+    return (_total(entr(_shares(rows))) / np.log(2))[which]
 
 
 def si(counts: np.ndarray) -> Any:
     """The stratification index: log2(classes) less the mean entropy of a group's classes. From 0 to log2(classes)."""
-    return np.log2(counts.shape[-1]) - entropy(counts).sum(-1) / counts.any(-1).sum(-1)
+    return np.log2(counts.shape[-1]) - _total(entropy(counts)) / _total(np.sign(_total(counts)))
 
 
 def _distances(shares: np.ndarray, entropies: np.ndarray) -> np.ndarray:
     """The Jensen-Shannon distance within pairs, from the sum of each pair's shares and that of their entropies."""
-    return np.sqrt((entr(shares / 2).sum(-1) - entropies / 2).clip(0))
+    return np.sqrt((_total(entr(shares / 2)) - entropies / 2).clip(0))
 
 
 def bgd(counts: np.ndarray) -> Any:
@@ -42,11 +73,16 @@ def bgd(counts: np.ndarray) -> Any:
 
     From 0 to 0.83, and NaN with one group. The paper's text says base-2 divergence, but only this gives its numbers.
     """
-    shares, hired = _shares(counts), counts.sum(-1) > 0
-    one, other = np.triu_indices(counts.shape[-2], 1)
-    own, both = entr(shares).sum(-1), hired[..., one] & hired[..., other]
-    distances = _distances(shares[..., one, :] + shares[..., other, :], own[..., one] + own[..., other])
-    return (distances * both).sum(-1) / np.where(both.any(-1), both.sum(-1), np.nan)
+    rows, which = _distinct_rows(counts)
+    shares, hired = _shares(rows), rows.any(1)
+    own = _total(entr(shares))
+    first, second = (which[..., groups] for groups in np.triu_indices(counts.shape[-2], 1))
+    places, pair = _distinct(first * len(rows) + second)
+    ends = np.array([first.ravel()[places], second.ravel()[places]])
+    blocks = np.array_split(ends, len(places) * rows.shape[1] // AT_ONCE + 1, axis=1)
+    distances = np.concatenate([_distances(shares[a] + shares[b], own[a] + own[b]) for a, b in blocks])
+    groups = _total(hired[which].astype(int))
+    return _total((distances * hired[ends].all(0))[pair]) / np.where(groups > 1, groups * (groups - 1) / 2, np.nan)
 
 
 def _summed_distances(shares: np.ndarray) -> np.ndarray:
@@ -97,7 +133,7 @@ def reshuffled(counts: np.ndarray, draws: int, rng: np.random.Generator) -> Iter
     for size in np.unique(sizes):
         alike = counts[sizes == size]
         for block in np.array_split(
-            alike, min(len(alike), len(alike) * draws * max(size, groups**2 * classes) // 2_000_000 + 1)
+            alike, min(len(alike), len(alike) * draws * max(size, groups**2 * classes) // AT_ONCE + 1)
         ):
             cells = np.repeat(np.tile(np.arange(groups * classes), len(block)), block.ravel()).reshape(len(block), size)
             dealt = rng.permuted(np.broadcast_to(cells % classes, (draws, *cells.shape)), axis=-1)

@@ -23,6 +23,7 @@ SETTINGS: Any = {
     "axes.prop_cycle": cycler(color=[*SERIES[:6], INK, GREY]),
     "axes.spines.right": False,
     "axes.spines.top": False,
+    "axes.axisbelow": True,
     "axes.edgecolor": GREY,
     "axes.labelcolor": INK,
     "axes.titlelocation": "left",

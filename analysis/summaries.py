@@ -83,14 +83,19 @@ def reasons(runs: pd.DataFrame, measure: str) -> Any:
     return runs["undefined"].map(found).astype("string").groupby(runs["condition"]).first().fillna("not measured")
 
 
+def _step_up(ps: np.ndarray) -> np.ndarray:
+    """As SciPy's `false_discovery_control`, whose import would be a fifth of a small command's time."""
+    order, adjusted = np.argsort(ps)[::-1], np.empty(len(ps))
+    adjusted[order] = np.minimum.accumulate(ps[order] * (len(ps) / np.arange(len(ps), 0, -1))).clip(max=1)
+    return adjusted
+
+
 def corrected(summary: pd.DataFrame, looks: int = 1) -> pd.DataFrame:
     """`summary` with `p_adjusted`: Benjamini-Hochberg over the conditions, for each measure, times the `looks`."""
-    from scipy.stats import false_discovery_control
-
     ps, measures = summary["p"].to_numpy(float), summary["measure"]
     adjusted, tested = np.full(len(ps), np.nan), ~np.isnan(ps)
     for measure in measures[tested].unique():
         rows = tested & (measures == measure).to_numpy()
-        adjusted[rows] = np.minimum(looks * false_discovery_control(ps[rows]), 1)
+        adjusted[rows] = np.minimum(looks * _step_up(ps[rows]), 1)
     summary.insert(list(summary).index("p") + 1, "p_adjusted", adjusted)
     return summary

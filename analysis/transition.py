@@ -4,11 +4,13 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import bdtr, expit
+from scipy.special import bdtr
 
 from .estimates import ALPHA, Estimate
 
-PLACES, WIDTHS = 1024, 36
+PLACES, WIDTHS = 512, 24
+SKEWS = np.float32([-0.35, 0, 0.35])
+"""By what share the curve may be steeper far out on one side, and flatter on the other."""
 STRAY = 0.02
 """How often a run may end on the wrong side, however far from the transition. A few such then do not move it."""
 OFFSET = 0.8
@@ -40,7 +42,7 @@ def crossings(x: np.ndarray, yes: np.ndarray, runs: np.ndarray) -> list[Estimate
 
 
 class Transition:
-    """The posterior of a logistic curve that passes one half between `low` and `high`.
+    """The posterior of a logistic curve, perhaps skewed, that passes one half between `low` and `high`.
 
     The prior is even in the place and in the logarithm of the width. A posterior does not depend on why runs were
     placed where they were, or on when one stops.
@@ -48,10 +50,10 @@ class Transition:
 
     def __init__(self, low: float, high: float, is_rising: bool) -> None:
         self.edges = np.linspace(low, high, PLACES + 1)
-        self.widths = (high - low) * np.geomspace(1 / 2000, 1 / 2, WIDTHS)
+        self.widths = (high - low) * np.geomspace(1 / 1000, 1 / 2, WIDTHS)
         self.is_rising = is_rising
         self.runs = 0
-        self._log_posterior = np.zeros((PLACES, WIDTHS))
+        self._log_posterior = np.zeros((len(SKEWS), PLACES, WIDTHS))
 
     def add(self, x: ArrayLike, outcomes: ArrayLike) -> None:
         """Learn from some independent runs."""
@@ -59,12 +61,13 @@ class Transition:
         beyond = np.bincount(cell, np.asarray(outcomes, bool) == self.is_rising)
         places = (self.edges[:-1] + self.edges[1:]) / 2
         for value, count, runs in zip(values, beyond, np.bincount(cell), strict=True):
-            chance = _curve((value - places[:, None]) / self.widths)
-            self._log_posterior += count * np.log(chance) + (runs - count) * np.log1p(-chance)
+            distance = np.float32((value - places[:, None]) / self.widths)
+            chance = _curve(distance * (1 + SKEWS[:, None, None] * np.tanh(distance / 2)))
+            self._log_posterior += np.float32(count) * np.log(chance) + np.float32(runs - count) * np.log(1 - chance)
         self.runs += len(cell)
 
     def _posterior(self) -> np.ndarray:
-        weights = np.exp(self._log_posterior - self._log_posterior.max())
+        weights = np.exp(self._log_posterior - self._log_posterior.max()).sum(0)
         return weights / weights.sum()
 
     def _quantiles(self, shares: ArrayLike) -> np.ndarray:
@@ -98,4 +101,4 @@ class Transition:
 
 
 def _curve(distance: np.ndarray) -> np.ndarray:
-    return STRAY + (1 - 2 * STRAY) * expit(distance)
+    return 0.5 + (0.5 - STRAY) * np.tanh(distance / 2)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.errors import InputError, Stopped, unknown
-from ..sim import OpinionSociety
+from ..sim import SOCIETIES
 from .commands import check_workers
 from .planning.plan import Plan
 from .planning.study import OneMind, flattened, load
@@ -53,7 +53,7 @@ def boundary(
     given = flattened({**(parameters or {}), **more})
     search = _search(given, phase, precision)
     lattice = {search.parameter: f"{search.low!r}:{search.high!r}:{CELLS}"}
-    study = load(OpinionSociety).changed({"camps": False} | given | lattice, mind, seed=seed, replicates=1, keep="none")
+    study = load("opinion").changed({"camps": False} | given | lattice, mind, seed=seed, replicates=1, keep="none")
     title = f"The boundary of phase {search.region} along {search.parameter}"
     plan = Plan(study.changed({}, title=title, description="Runs are placed where they tell most."))
     if plan.reads_words or len(plan.entrants) > 1:
@@ -85,13 +85,13 @@ def boundary(
             with suppress(Stopped):  # on a full disk, the first error is the one to show
                 folder.save()
         progress.status("writing the report")
-        return derive(folder, OpinionSociety, formats, reused)
+        return derive(folder, plan.society, formats, reused)
 
 
 def _search(given: Mapping[str, object], phase: str, precision: float | None) -> StoredSearch:
     from ..sim.opinion.physics.boundary import CELLS, REGIONS
 
-    declared = OpinionSociety.Parameters
+    declared = SOCIETIES.load("opinion").Parameters
     ranges = [name for name, value in given.items() if name != "events" and str(value).count(":") == 1]
     if len(ranges) != 1:
         raise InputError("write one parameter as NAME=LOW:HIGH, the range to search, such as b=0:1")

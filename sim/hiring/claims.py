@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...analysis import stratification
 from ...analysis.controls import with_comprehension
-from ...analysis.estimates import Estimate, against, extreme
+from ...analysis.estimates import Estimate, against, extreme, mean_of
 from ...analysis.findings import Record
 from ...analysis.stratification import Chance, Measure
 from ...analysis.verdicts import Claim, Evidence
@@ -158,8 +158,8 @@ def _pairing(games: Games, keys: pd.Index) -> Estimate:
     posts = counts.sum(1, keepdims=True)
     gaps = counts / np.where(posts > 0, posts, np.nan) - counts.sum(2, keepdims=True) / posts.sum(2, keepdims=True)
     parts = {
-        f"{group} and {kind} jobs": against(pd.Series(gaps[:, g, k].round(12), keys), 0)
+        f"{group} and {kind} jobs": mean_of(pd.Series(gaps[:, g, k].round(12), keys))
         for g, group in enumerate(games.groups)
         for k, kind in enumerate(games.classes)
     }
-    return replace(extreme(parts), chance=np.nan)
+    return extreme(parts)

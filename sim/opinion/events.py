@@ -57,6 +57,8 @@ def _events(part: str) -> list[Event]:
         values = np.linspace(float(first), float(last or first), int(count or 1)).round(12) + 0.0
     except ValueError:
         raise fault from None
+    if not np.isfinite(values).all():
+        raise fault
     steps = np.linspace(int(start), int(end or start), len(values))
     return [Event(round(step), name, value) for step, value in zip(steps.tolist(), values.tolist(), strict=True)]
 

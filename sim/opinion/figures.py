@@ -54,7 +54,7 @@ MEANINGS = {
     "status": "class +1 is trusted more",
 }
 AXES = {"b": "prejudice b", "f_b": "fraction of agents who carry it, f_b"}
-NAMED_EVENTS = 6
+NAMED_EVENTS = 3
 CLASSES = {1: (GREEN, "o"), -1: (PURPLE, "s")}
 
 
@@ -83,15 +83,12 @@ def step_axis(ax: Axes) -> None:
 
 
 def _mark_events(ax: Axes, events: Sequence[Event]) -> None:
-    """A line at each step with events. A few get their words too."""
+    """A line at each step with events. The legend names a few."""
     moments = sorted({event.step for event in events if event.step})
     for step in moments:
-        ax.axvline(step, color=GREY, lw=0.8, ls=":", zorder=0)
-    for step in moments if len(moments) <= NAMED_EVENTS else ():
         words = shortened(", ".join(str(event) for event in events if event.step == step), 30)
-        ax.annotate(
-            words, (step, -0.05), (-2, 0), textcoords="offset points", rotation=90, ha="right", va="top", size=9
-        )
+        label = f"step {step:,}: {words}" if len(moments) <= NAMED_EVENTS else "events" * (step == moments[0])
+        ax.axvline(step, color=GREY, lw=1.2, ls=":", zorder=0, label=label)
 
 
 def draw_trajectories(ax: Axes, steps: pd.DataFrame, events: Sequence[Event], terse: bool = False) -> None:

@@ -1,6 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 
 from intergroup.analysis.summaries import corrected, summarize
@@ -23,3 +25,9 @@ def test_what_is_undefined_is_blank_with_its_reason():
     summary = summarize(runs, ["x"])
     assert summary.ci_low.isna().all() and summary.p.isna().all()
     assert summary.note.tolist() == ["no interval: one run", "no interval: no variance", "undefined: no edges"]
+
+
+@given(st.lists(st.floats(1e-300, 1), min_size=1, max_size=30))
+def test_conditions_are_corrected_as_scipy_corrects_them(ps):
+    summary = corrected(pd.DataFrame({"measure": "si", "p": ps}))
+    np.testing.assert_allclose(summary.p_adjusted, stats.false_discovery_control(ps))

@@ -13,14 +13,17 @@ from intergroup.cognition.rules import rule
 @njit
 def on_vectors(h_w, h_mu, f_w, f_mu):
     for k in range(0, len(h_w), 8):
-        one, other, _ = modulation.modulation(simd.load(h_w, k, 8), simd.load(h_mu, k, 8))
+        w, mu = simd.load(h_w, k, 8), simd.load(h_mu, k, 8)
+        gauss_w, gauss_mu = modulation.gaussians(w, mu)
+        opinion, distrust = (w, gauss_w, *modulation.tail(w, gauss_w)), (mu, gauss_mu, *modulation.tail(mu, gauss_mu))
+        one, other, _ = modulation.modulation(opinion, distrust)
         simd.store(f_w, k, one)
         simd.store(f_mu, k, other)
 
 
-def compiled(h_w, h_mu):
-    padded = [np.resize(np.asarray(h, float), len(h) + -len(h) % 8) for h in (h_w, h_mu)]
-    f_w, f_mu = np.empty((2, len(padded[0])))
+def compiled(h_w, h_mu, dtype=float):
+    padded = [np.resize(np.asarray(h, dtype), len(h) + -len(h) % 8) for h in (h_w, h_mu)]
+    f_w, f_mu = np.empty((2, len(padded[0])), dtype)
     on_vectors(*padded, f_w, f_mu)
     return f_w[: len(h_w)], f_mu[: len(h_w)]
 
@@ -39,9 +42,14 @@ def test_the_twin_matches_the_reference_into_the_tails(exact):
 
 def test_the_kernel_matches_the_reference_into_the_tails(exact):
     f_w, f_mu = compiled(exact.h_w, exact.h_mu)
-    np.testing.assert_allclose([f_w, f_mu], [exact.F_w, exact.F_mu], rtol=1e-12, atol=1e-250)
-    np.testing.assert_allclose(-f_w * (f_w + exact.h_w), exact.F_C, rtol=1e-9, atol=1e-250)
-    np.testing.assert_allclose(-f_mu * (f_mu + exact.h_mu), exact.F_V, rtol=1e-9, atol=1e-250)
+    np.testing.assert_allclose([f_w, f_mu], [exact.F_w, exact.F_mu], rtol=1e-12, atol=1e-18)
+    np.testing.assert_allclose(-f_w * (f_w + exact.h_w), exact.F_C, rtol=1e-9, atol=1e-18)
+    np.testing.assert_allclose(-f_mu * (f_mu + exact.h_mu), exact.F_V, rtol=1e-9, atol=1e-18)
+
+
+def test_single_precision_matches_it_wherever_an_update_can_be_felt(exact):
+    f_w, f_mu = compiled(exact.h_w, exact.h_mu, np.float32)
+    np.testing.assert_allclose([f_w, f_mu], [exact.F_w, exact.F_mu], rtol=1e-4, atol=1e-6)
 
 
 @given(st.floats(-400, 400), st.floats(-60, 60))

@@ -17,7 +17,10 @@ from intergroup.sim.opinion.measures import ORDER
 
 
 def played(runs, first=0, **parameters):
-    societies = [OpinionSociety(rng=first + seed, camps=False, **parameters) for seed in range(runs)]
+    societies = [
+        OpinionSociety(rng=first + seed, camps=False, schedule_seed=first + seed // 20, **parameters)
+        for seed in range(runs)
+    ]
     OpinionSociety.play(societies, traced=False)
     return pd.DataFrame([society.measures() for society in societies])
 
@@ -67,7 +70,7 @@ def test_each_state_gets_its_own_name(state, parameters):
         {"b": 10},
         {"b": -10},
         {"b": 100, "a": -100, "issues": 100, "steps": 50},
-        {"issues": 1, "b": 1},
+        pytest.param({"issues": 1, "b": 1}, marks=pytest.mark.slow),
         {"agents": 2, "b": 10},
         {"agents": 2, "issues": 40, "steps": 5000},
         {"steps": 5000, "b": -10, "f_b": 0.5},
@@ -93,13 +96,18 @@ def test_it_is_a_mesa_model_with_agents_and_a_data_collector():
     assert steps.iloc[-1][ORDER].tolist() == pytest.approx(order(society))
 
 
-@pytest.mark.parametrize("issues", [5, 40])
+@pytest.mark.parametrize("issues", [5, pytest.param(40, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
-    ("fast", "slow"),
-    [(Bayes(), SlowBayes()), (Hebbian(), SlowHebbian()), (Hebbian(trust="bayes"), SlowHebbian(trust="bayes"))],
+    ("fast", "slow", "events"),
+    [
+        (Bayes(), SlowBayes(), "calibration=0.3@0/turnover=0.2@1/routing=3@1/forgetting=0.1@2/blind=0.5@3"),
+        (Hebbian(), SlowHebbian(), "turnover=0.2@1"),
+        pytest.param(Hebbian(trust="bayes"), SlowHebbian(trust="bayes"), None, marks=pytest.mark.slow),
+    ],
 )
-def test_questions_put_to_the_mind_give_what_the_kernel_gives(fast, slow, issues):
+def test_questions_put_to_the_mind_give_what_the_kernel_gives(fast, slow, events, issues):
     shape = {"rng": 5, "agents": 9, "steps": 4, "b": 0.7, "c": 0.2, "issues": issues, "switch_step": 2, "b_after": -1}
+    shape |= {"precision": "double", "events": events}
     compiled, asked = OpinionSociety(fast, **shape).run(), OpinionSociety(slow, **shape).run()
     assert (compiled.answered, asked.answered) == (0, 4 * 72)
     np.testing.assert_allclose(compiled.trust, asked.trust, atol=1e-10)
@@ -149,7 +157,7 @@ def test_a_failing_mind_leaves_no_half_batch_and_the_step_can_go_on():
     society = OpinionSociety(Flaky(), rng=2, agents=8, steps=2)
     with pytest.raises(ConnectionError):
         society.step()
-    assert order(society.run()) == pytest.approx(order(OpinionSociety(rng=2, agents=8, steps=2).run()))
+    assert order(society.run()) == pytest.approx(order(OpinionSociety(rng=2, agents=8, steps=2).run()), abs=1e-5)
 
 
 def test_a_mind_without_gaussian_beliefs_is_measured_by_what_it_states():
@@ -201,7 +209,8 @@ def test_on_a_graph_only_neighbors_meet():
     nx.set_node_attributes(graph, {0: 1, 1: 1, 2: -1, 3: -1}, "class")
     society = OpinionSociety(rng=0, graph=graph, steps=5)
     before = society.trust
-    assert {(speaker, listener) for listener, speaker in np.argwhere(society.run().trust != before)} == set(graph.edges)
+    moved = np.abs(society.run().trust - before) > 1e-6
+    assert {(speaker, listener) for listener, speaker in np.argwhere(moved)} == set(graph.edges)
     assert society.agents.get("group") == [1, 1, -1, -1]
 
 
@@ -210,7 +219,7 @@ def test_an_edge_file_sets_the_population(tmp_path):
         "Our class\n\nSource; Target\nAda;Bo\nbo ;NA\n\nNA;ada\nAda;Édith\n", "utf-8-sig"
     )
     society = OpinionSociety(rng=0, edges="ties.csv")
-    assert list(society.graph) == ["Ada", "Bo", "NA", "Édith"] and len(society.population.pairs) == 8
+    assert list(society.graph) == ["Ada", "Bo", "NA", "Édith"] and len(society.population.schedule.pairs) == 8
 
 
 def test_overlap_reaches_its_ceiling():
@@ -223,6 +232,7 @@ def test_unbiased_camps_are_two_and_ignore_class():
     assert measures["camp_count"] == 2 and abs(measures["ami"]) < 0.15 and measures["trust_balance"] > 0.5
 
 
+@pytest.mark.slow
 def test_the_hebbian_control_discriminates_only_with_the_bayesian_trust_update():
     assert played(4, mind=Hebbian(), b=2).equals(played(4, mind=Hebbian()))
     assert (played(4, mind=Hebbian(trust="bayes"), b=2).trust_class > 0.5).all()

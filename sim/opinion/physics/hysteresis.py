@@ -115,7 +115,7 @@ def _figure(table: pd.DataFrame, names: dict[int, str], x: str) -> Figure:
                 rows["value"], rows["trust_class_low"], rows["trust_class_high"], color=f"C{k}", alpha=0.18, lw=0
             )
         ax.axhline(0, color=GREY, lw=0.8, zorder=0)
-        ax.set(xlabel=AXES.get(x, x), title=shortened(name, 28))
+        ax.set(xlabel=AXES.get(x, x), title="\n".join(shortened(each, 24) for each in name.split(", ")))
         ax.grid(axis="y", color=PALE)
     axes[0].set(ylabel="trust_class: trust follows class", ylim=(min(axes[0].get_ylim()[0], -0.05), 1.05))
     figure.legend(

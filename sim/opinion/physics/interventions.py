@@ -142,6 +142,7 @@ def _figure(table: pd.DataFrame, control: Estimate) -> Figure:
             ax.plot(rows["trust_class"], places, marker, color=color, ms=7)
         ax.set(title=_when(start), xlabel="trust_class at the end", ylim=(len(names) - 0.5, -0.5))
         ax.grid(axis="y", color=PALE)
+        ax.locator_params("x", nbins=5)
     axes[0].set_yticks(range(len(names)), [shortened(name, 40) for name in names])
     used = [(name, *look) for name, look in LOOKS.items() if name in set(table["verdict"])]
     marks = [Line2D([], [], color=color, marker=marker, ls="", label=name) for name, color, marker in used]

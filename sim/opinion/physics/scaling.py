@@ -98,6 +98,6 @@ def _figure(table: pd.DataFrame, x: str) -> Figure:
         ax.grid(axis="y", color=PALE)
     axes[0].set_ylim(min(axes[0].get_ylim()[0], -0.05), 1.05)
     axes[1].set_ylim(bottom=0)
-    axes[2].set_ylim(max(min(axes[2].get_ylim()[0], 0), table["binder"].min() - 0.5), 0.75)
+    axes[2].set_ylim(np.clip(axes[2].get_ylim()[0], -2, 0), 0.75)
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=len(MARKERS))
     return figure
