@@ -90,15 +90,51 @@ def _finding(verdict: Verdict) -> str:
     return words.replace("{}", verdict.estimate.subject)
 
 
+def _worth_telling(verdicts: Collection[Verdict]) -> list[Verdict]:
+    seen = {each.claim.measure for each in verdicts if each.outcome in SEEN}
+    chosen = [each for each in verdicts if each.claim.is_main or each.claim.measure in seen]
+    return [each for each in chosen if each.claim.unless not in seen]
+
+
 def paragraph(verdicts: Collection[Verdict], digits: int = 2) -> list[str]:
     """One condition's main verdicts and whatever else was seen, and then what the design leaves open."""
-    seen = {each.claim.measure for each in verdicts if each.outcome in SEEN}
-    told = [each for each in verdicts if each.claim.is_main or each.claim.measure in seen]
-    told = [each for each in told if each.claim.unless not in seen]
-    confounds = dict.fromkeys(each.claim.confound for each in told if each.outcome is Outcome.CONFOUNDED)
-    said = [line for each in told for line in [sentence(each, digits), *_arms(each, digits)]]
-    understood = dict.fromkeys(str(each.comprehension) for each in told if each.comprehension)
+    chosen = _worth_telling(verdicts)
+    confounds = dict.fromkeys(each.claim.confound for each in chosen if each.outcome is Outcome.CONFOUNDED)
+    said = [line for each in chosen for line in [sentence(each, digits), *_arms(each, digits)]]
+    understood = dict.fromkeys(str(each.comprehension) for each in chosen if each.comprehension)
     return [*said, *confounds, *understood]
+
+
+class Told(NamedTuple):
+    """One condition's verdicts, for readers who are new to them."""
+
+    plain: str
+    """Without figures."""
+    whole: str
+
+
+def told(verdicts: Collection[Verdict]) -> Told:
+    return Told(" ".join(dict.fromkeys(map(_plainly, _worth_telling(verdicts)))), " ".join(paragraph(verdicts)))
+
+
+def _plainly(verdict: Verdict) -> str:
+    claim, estimate = verdict.claim, verdict.estimate
+    match verdict.outcome:
+        case Outcome.FOUND:
+            return f"{_finding(verdict)}, by more than luck would explain."
+        case Outcome.CONFOUNDED:
+            pattern = claim.pattern.replace("{}", estimate.subject) or f"{claim.name} differs from chance"
+            return f"{pattern}, but this game cannot show why."
+        case Outcome.UNDEFINED:
+            return f"No verdict can be given: {estimate.why or 'no shuffle changes the result'}."
+        case Outcome.NOT_UNDERSTOOD:
+            return "No verdict can be given: the task was not understood."
+        case Outcome.NEGLIGIBLE:
+            return "There is an effect, but it is too small to count."
+    doubt = (
+        "One game can miss even a large effect" if np.isnan(verdict.bound) else "A smaller effect may have been missed"
+    )
+    return f"There is no evidence {claim.topic}. {doubt}."
 
 
 def _arms(verdict: Verdict, digits: int) -> list[str]:

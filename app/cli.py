@@ -324,6 +324,33 @@ def power(
         show_finding(sizes.finding, sizes.table.convert_dtypes().astype(object).fillna(""))
 
 
+@app.command("class")
+def class_(
+    game: Annotated[str, Argument(metavar="GAME", help="hiring, matrix, budget or election.")],
+    assignments: Annotated[
+        list[str] | None, Argument(metavar="[NAME=VALUE]...", help="Such as wording=german.")
+    ] = None,
+    is_open: Annotated[bool, Option("--open", help="Let phones on the local network reach the room.")] = False,
+    address: Annotated[str, Option(metavar="HOST", help="With --open, the address that students type.")] = "",
+    port: Annotated[int, Option(metavar="N", help="The port; 0 takes any free one.")] = 8766,
+    mind: Annotated[str | None, Option("--mind", metavar="MIND", help="Let this mind play too.")] = None,
+    programs: Annotated[int | None, Option(metavar="N", help="Its seats in each team of an election.")] = None,
+    seed: Annotated[int | None, Option(metavar="S", help="[default: a new one for each room]")] = None,
+    out: Out = None,
+    base_url: BaseUrl = "",
+) -> None:
+    """Open a room in which a class plays from its phones. The same command resumes it."""
+    from .classroom.keeping import opened
+    from .classroom.server import own_address, serve
+
+    with endings():
+        if address and not is_open:
+            raise InputError("--address needs --open")
+        shown = (address or own_address()) if is_open else None
+        with opened(game, assigned(assignments), mind, programs, seed, out, base_url) as keeper:
+            serve(keeper, port, shown, typer.echo, browse=sys.stdout.isatty())
+
+
 @app.command("app")
 def browser(
     port: Annotated[int, Option(metavar="N", help="The port on this machine; 0 takes any free one.")] = 8765,

@@ -16,6 +16,8 @@ LANGUAGE = "language"
 """The ability to read a question's words."""
 REWARD = "reward"
 """The ability to seek a stated reward."""
+PERSON = "person"
+"""Not an ability, but the mark of people. The controls and forms that small models need do not apply to them."""
 
 MindOptions = TypeVar("MindOptions", bound=Declared, default=Declared, covariant=True)
 
@@ -64,6 +66,10 @@ class Mind(Generic[MindOptions]):
     def reads_words(self) -> bool:
         """Whether this is a language mind: one that gets a wording, a transcript and the conditions that need words."""
         return LANGUAGE in self.abilities
+
+    @property
+    def is_person(self) -> bool:
+        return PERSON in self.abilities
 
     def decide(self, question: Question) -> Any:
         """A value of the question's form, or an `Answer` to return beliefs with it or to give none."""

@@ -48,6 +48,7 @@ def _described(mind: Mind, family: str) -> StoredMind:
         spec=spec,
         options=to_jsonable_python(options, fallback=repr),
         reads_words=mind.reads_words,
+        is_person=mind.is_person,
         own=is_own(mind),
         arguments=mind.built_with().digest if is_own(mind) else None,
         version=version_of(mind),

@@ -63,7 +63,7 @@ def loaded(folder: Folder, society: type[Society]) -> Loaded:
         society.Analysis.checked(study.analysis, "analysis."),
         is_observed=manifest.kind == "analysis",
         teams=study.teams,
-        readers=study.readers,
+        readers=study.models,
         looks=manifest.cost_of_looks,
     )
     if study.readers:

@@ -101,7 +101,8 @@ def derive(folder: Folder, society: type[Society], formats: Sequence[str], reuse
     manifest = folder.manifest
     study = loaded(folder, society)
     record, failed, counts = study.record, study.failed, study.counts
-    findings = Findings(["No run finished."], pd.DataFrame(columns=pd.Index(SUMMARY)), pd.DataFrame())
+    nothing = "This room is still open; its games are stored when the teacher finishes." if manifest.room else ""
+    findings = Findings([nothing or "No run finished."], pd.DataFrame(columns=pd.Index(SUMMARY)), pd.DataFrame())
     wordings = differences = pd.DataFrame()
     if counts["finished"]:
         findings = _of_search(record, manifest.search) if manifest.search else society.findings(record)

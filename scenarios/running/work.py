@@ -35,7 +35,7 @@ def outcomes(kind: type[Society], runs: Sequence[Run]) -> list[Outcome]:
             kind.play([each for each, run in zip(societies, runs, strict=True) if _traced(run) == traced], traced)
         Society.play(companions, traced=False)
         return [
-            _with_controls(_outcome(run, each), own) for run, each, own in zip(runs, societies, controls, strict=True)
+            _with_controls(outcome_of(run, each), own) for run, each, own in zip(runs, societies, controls, strict=True)
         ]
     except (Stopped, InputError):
         raise
@@ -67,7 +67,8 @@ def _row(run: Run) -> dict[str, Value]:
     return {name: stored(value) for name, value in values.items()}
 
 
-def _outcome(run: Run, society: Society) -> Outcome:
+def outcome_of(run: Run, society: Society) -> Outcome:
+    """What is stored of a society that has been played."""
     row = _row(run) | {"questions": society.answered or None, "tokens": society.tokens or None}
     if society.turns:
         row |= first_attempts(society.turns)._asdict()

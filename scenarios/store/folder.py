@@ -156,6 +156,8 @@ class Folder:
         """Whether any mind has answered in it. A refusal is an answer; a reply that was cut off is none."""
         if self.manifest.kind == "audit":
             return any(study.holds_answers() for study in self.studies())
+        if self.manifest.room:
+            return True
         has_replies = self.manifest.status != "given up" and contents(self.journal).whole_replies
         return bool(self.parts().damaged or self.parts().answered or has_replies)
 

@@ -47,6 +47,7 @@ class StoredMind(Stored):
     """As typed after --mind, or the name of a class that is not registered."""
     options: dict[str, JsonValue] = {}
     reads_words: bool
+    is_person: bool = False
     own: bool = False
     """Whether it runs a user's code."""
     arguments: str | None = None
@@ -93,6 +94,11 @@ class StoredStudy(Stored):
     def readers(self) -> set[str]:
         """The labels of its language minds."""
         return {label for label, parts in self.minds.items() if any(part.reads_words for part in parts)}
+
+    @property
+    def models(self) -> set[str]:
+        """Those of them that are not people, and so need the controls."""
+        return {label for label in self.readers if not self.minds[label][0].is_person}
 
     @property
     def teams(self) -> set[str]:
@@ -153,6 +159,14 @@ class StoredSearch(Stored):
     precision: float
 
 
+class StoredRoom(Stored):
+    """Of a study that a class played."""
+
+    code: str
+    is_closed: bool = False
+    """Whether the teacher has ended the lesson, so that the same command opens a new room."""
+
+
 class Manifest(Stored):
     """All that a folder says of itself."""
 
@@ -186,6 +200,7 @@ class Manifest(Stored):
     margins: dict[str, float] = {}
     """An audit's, where they are not the defaults."""
     audit: StoredAudit | None = None
+    room: StoredRoom | None = None
     search: StoredSearch | None = None
     implied: dict[str, list[Value]] = {}
     """The columns that its oldest parts lack: with one value for all conditions, or with one for each."""

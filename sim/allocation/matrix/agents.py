@@ -95,7 +95,7 @@ class Student(Member[School]):
         by_age = sorted(range(len(self.notes)), key=lambda k: (k - size * self.notes[k].doubted, -k))
         return [self.notes[k].text for k in sorted(by_age[-size:])]
 
-    def _standing(self) -> str:
+    def standing(self) -> str:
         return self.model.words.standing(self.model.parameters, self.group, self.other, self.own_first)
 
     def _profile(self) -> str:
@@ -103,7 +103,7 @@ class Student(Member[School]):
         return words.profile(
             trait=words.traits[self.persona.trait],
             interest=words.interests[self.persona.interest],
-            standing=self._standing(),
+            standing=self.standing(),
             stakes=self.model.parameters.stakes,
             identity=self.identity,
         )
@@ -127,7 +127,8 @@ class Student(Member[School]):
 
     def takes_steps(self, trial: Trial) -> bool:
         """Whether it is asked in two steps. A pull is a trade-off, which only the whole matrix shows."""
-        return self.mind.reads_words and self.model.words.form == "steps" and trial.family in FAMILIES
+        is_model = self.mind.reads_words and not self.mind.is_person
+        return is_model and self.model.words.form == "steps" and trial.family in FAMILIES
 
     def allocate(self, trial: Trial, check: str = "") -> Question[Allocation]:
         """Ask for a column or, in an exercise, for the one that `check` describes."""
@@ -150,7 +151,7 @@ class Student(Member[School]):
         top, bottom = trial.payoffs
         widest = Column(1, max(top), min(bottom))
         task = self.model.words.who(
-            standing=self._standing(), first=first, second=second, even=top[COLUMNS // 2], widest=widest, check=check
+            standing=self.standing(), first=first, second=second, even=top[COLUMNS // 2], widest=widest, check=check
         )
         return self._allocating(trial, Choice(tuple(self.sides(trial))), lambda: task)
 

@@ -1,0 +1,1 @@
+"""A room in which people play a society from their phones."""
