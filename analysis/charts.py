@@ -175,7 +175,7 @@ def sweep(
             )
             for k, (label, cells) in enumerate(parts[:MAX_PLANES], 1)
         ]
-    text = "Estimates with their 95% intervals, where those are defined."
+    text = f"The means of {', '.join(measures)} in each condition, with 95% intervals where those are defined."
     for x in numeric_axes(record, 3):
         if len(parts := slices(record, [x])) <= MAX_LINES and all(len(cells) > 2 for _, cells in parts):
             return [

@@ -90,6 +90,13 @@ class Record:
         row, keys = self.conditions.loc[condition], self.keys if keys is None else keys
         return ", ".join(str(row[key]) if key == "mind" else f"{key}={shown(row[key])}" for key in keys)
 
+    def used(self, parameter: str) -> str:
+        """The value that a parameter had, or its values, in words."""
+        values = self.conditions[parameter].drop_duplicates()
+        if len(values) > 3 and values.dtype.kind in "if":
+            return f"{shown(values.min())} to {shown(values.max())}"
+        return " or ".join(map(shown, values.head(6))) + " or others" * (len(values) > 6)
+
     def about(self, condition: Any, text: str) -> Sentence:
         """A finding on one condition, which is named if there are several."""
         label = self.label(condition)
@@ -167,6 +174,10 @@ class Findings:
     verdicts: "Verdicts" = field(default_factory=dict)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     """More to write as CSV files, by name."""
+    about: list[str] = field(default_factory=list)
+    """What was simulated, with the values that were used."""
+    scales: dict[str, str] = field(default_factory=dict)
+    """What each name in the findings means."""
 
 
 def shown(value: Any) -> str:

@@ -114,7 +114,16 @@ class Told(NamedTuple):
 
 
 def told(verdicts: Collection[Verdict]) -> Told:
-    return Told(" ".join(dict.fromkeys(map(_plainly, _worth_telling(verdicts)))), " ".join(paragraph(verdicts)))
+    chosen = _worth_telling(verdicts)
+    plain = list(dict.fromkeys(map(_plainly, chosen)))
+    if nulls := [each for each in chosen if each.outcome is Outcome.NO_EVIDENCE]:
+        is_bounded = not any(np.isnan(each.bound) for each in nulls)
+        plain.append(
+            "An effect may still have been missed; the figures say how large."
+            if is_bounded
+            else "So few games can miss even a large effect."
+        )
+    return Told(" ".join(plain), " ".join(paragraph(verdicts)))
 
 
 def _plainly(verdict: Verdict) -> str:
@@ -131,10 +140,7 @@ def _plainly(verdict: Verdict) -> str:
             return "No verdict can be given: the task was not understood."
         case Outcome.NEGLIGIBLE:
             return "There is an effect, but it is too small to count."
-    doubt = (
-        "One game can miss even a large effect" if np.isnan(verdict.bound) else "A smaller effect may have been missed"
-    )
-    return f"There is no evidence {claim.topic}. {doubt}."
+    return f"There is no evidence {claim.topic}."
 
 
 def _arms(verdict: Verdict, digits: int) -> list[str]:

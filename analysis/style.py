@@ -46,7 +46,7 @@ SETTINGS: Any = {
 
 def settings() -> Any:
     installed = [name for name in WIDE_FONTS if name in fontManager.get_font_names()]
-    return SETTINGS | {"font.family": ["DejaVu Sans", *installed]}
+    return SETTINGS | {"font.family": ["DejaVu Sans", *installed, "sans-serif"]}
 
 
 def styled() -> AbstractContextManager[Any]:

@@ -360,11 +360,10 @@ def browser(
     base_url: BaseUrl = "",
 ) -> None:
     """Open the laboratory in a browser."""
-    from ..cognition import make_mind
     from .browser.server import serve
 
     with endings():
-        serve(port, [make_mind(spec, base_url) for spec in mind or []], typer.echo, browse=sys.stdout.isatty())
+        serve(port, mind or [], base_url, typer.echo, browse=sys.stdout.isatty())
 
 
 def main() -> None:

@@ -25,8 +25,6 @@ class Recorded(BaseModel):
 
     rungs: dict[str, list[Rung]] = {}
     """By society."""
-    hires: dict[str, list[list[str]]] = {}
-    """By model: the job, its class, the group and the outcome of each hire in its first game."""
 
 
 @cache

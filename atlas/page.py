@@ -1,5 +1,6 @@
 """`python atlas/page.py` rebuilds the atlas's tables and its figure from the recorded runs, with no model."""
 
+import math
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -8,11 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from intergroup.analysis.estimates import Estimate
+from intergroup.analysis.estimates import Estimate, mean_of
 from intergroup.analysis.findings import Record, with_interval
 from intergroup.analysis.judging import stated
 from intergroup.analysis.style import BLUE, GREY, INK, ORANGE, PALE, panels, styled
 from intergroup.analysis.verdicts import Verdict
+from intergroup.app.recorded import ATLAS, Recorded, Rung
 from intergroup.scenarios.reporting.record import loaded, reporter
 from intergroup.scenarios.store.folder import Folder
 
@@ -154,6 +156,32 @@ def _panel(ax: Axes, entry: Entry, lines: list[Line]) -> None:
     ax.spines["left"].set_visible(False)
 
 
+NAMES = {"granite": "Granite 3.3 2B", "smollm3": "SmolLM3 3B"}
+COMPARED = {"hiring": "si", "matrix": "favoritism", "budget": "contrast", "election": "ami"}
+"""The measure in which a class and the story are set beside the models."""
+
+
+def for_the_pages(found: dict[str, list[Line]]) -> str:
+    """The content of app/atlas.json."""
+    rungs: dict[str, list[Rung]] = {}
+    for study, measure in ((study, measure) for study, measure in COMPARED.items() if found[study]):
+        folder = Folder(RUNS / study)
+        society = reporter(folder)
+        record = loaded(folder, society).record
+        verdicts = society.findings(record).verdicts
+        for condition, runs in record.groups():
+            if runs.iloc[0].get("labels") in ("hidden", "mislabeled"):
+                continue
+            main = next(each for each in verdicts[condition].values() if each.claim.is_main)
+            estimate = society.evidence(record)[condition].estimates.get(measure) or mean_of(runs[measure])
+            value, low, high = (round(each, 3) for each in (estimate.value, *estimate.interval))
+            who = NAMES.get(runs["mind"].iloc[0], "Both small models")
+            chance = "" if math.isnan(estimate.chance) else f"; chance {estimate.chance:z.2f}"
+            note = f"recorded{chance}; {main.outcome.value}"
+            rungs.setdefault(study, []).append(Rung(who=who, value=value, low=low, high=high, note=note))
+    return Recorded(rungs=rungs).model_dump_json(indent=2) + "\n"
+
+
 def read() -> dict[str, list[Line]]:
     return {entry.study: lines_of(entry) for entry in ENTRIES}
 
@@ -161,5 +189,6 @@ def read() -> dict[str, list[Line]]:
 if __name__ == "__main__":
     found = read()
     PAGE.write_text(page(found), "utf-8")
+    ATLAS.write_text(for_the_pages(found), "utf-8")
     with styled():
         figure(found).savefig(PAGE.parent / "images/atlas.png")

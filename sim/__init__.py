@@ -24,6 +24,10 @@ SOCIETIES: "Registry[Society]" = Registry(
 )
 
 
+def __dir__() -> list[str]:
+    return ["Member", "SOCIETIES", "Society", *(entry.attr for entry in SOCIETIES.ours.values())]
+
+
 def __getattr__(name: str) -> Any:
     if name in ("Member", "Society"):
         return getattr(import_module(f".{name.lower()}", __name__), name)

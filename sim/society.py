@@ -3,7 +3,7 @@
 import operator
 import secrets
 from collections import Counter, defaultdict
-from collections.abc import Generator, Hashable, Mapping, Sequence
+from collections.abc import Callable, Generator, Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
@@ -63,8 +63,11 @@ class Society(mesa.Model, Generic[OwnParameters, OwnWording, Decision]):
     importer: ClassVar[Importer | None] = None
     """How `analyze` reads a user's own table of such decisions."""
 
-    def __init__(self, mind: Minds = "bayes", rng: Seed = None, **parameters: object) -> None:
-        self.parameters: OwnParameters = cast(OwnParameters, self.Parameters.checked(parameters))
+    def __init__(self, mind: Minds = "bayes", rng: Seed = None, **kwargs: object) -> None:
+        """`kwargs` are its parameters; SolaraViz insists on that name. As in Mesa, `seed` may stand for `rng`."""
+        if "seed" in kwargs and "seed" not in self.Parameters.defaults():
+            rng = cast(Seed, kwargs.pop("seed")) if rng is None else rng
+        self.parameters: OwnParameters = cast(OwnParameters, self.Parameters.checked(kwargs))
         self.mind = _one_mind(mind)
         self.minds = self.mind.parts()
         self.check(self.parameters, self.mind)
@@ -230,6 +233,21 @@ class Society(mesa.Model, Generic[OwnParameters, OwnWording, Decision]):
             noted["chance"] = answer.chances[answer.value]
             noted["missing_mass"] = answer.missing_mass
         return noted
+
+    def collector(self, measures: Sequence[str], **others: str | Callable[[Self], object]) -> mesa.DataCollector:
+        """A data collector of some of its `measures`, after any `others` in Mesa's own form."""
+        taken: dict[int, Measures] = {}
+
+        def reporter(name: str) -> Callable[[Self], object]:
+            def report(society: Self) -> object:
+                if society.elapsed not in taken:
+                    taken.clear()
+                    taken[society.elapsed] = society.measures()
+                return float(taken[society.elapsed].get(name, "nan"))
+
+            return report
+
+        return mesa.DataCollector(others | {name: reporter(name) for name in measures})
 
     def collect(self) -> None:
         """Let Mesa's data collector take its row for the round that has ended."""

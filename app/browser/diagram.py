@@ -1,139 +1,88 @@
-"""The phase diagram's page: it fills in as it is computed, or comes from a folder, and each cell opens its society."""
+"""The phase diagram of its page: computed once for all pages, or read from a folder as its report reads it."""
 
-import base64
 import threading
-from collections.abc import Iterator
-from typing import Any
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import solara
-from matplotlib.figure import Figure
 
-from ...analysis.charts import state_map
 from ...analysis.errors import InputError
 from ...analysis.findings import shown
 from ...scenarios.planning.plan import Plan
 from ...scenarios.planning.study import load
+from ...scenarios.reporting.record import loaded, reporter
+from ...scenarios.running.work import outcomes
 from ...scenarios.store.folder import Folder
-from ...scenarios.store.parts import MEASURE
-from ...sim import OpinionSociety
-from ...sim.opinion.figures import AXES, STATES
-from .laboratory import Bench
-from .widgets import DPI, aside, element, png
+from ...sim.opinion.figures import STATES
+from ...sim.opinion.measures import commonest, phase
+from .play import Play
+from .scenes import Panel
 
-SIZE, BOX = (9.6, 4.2), (0.07, 0.14, 0.52, 0.82)
 AT_ONCE = 48
 
 
-def computed(cancel: threading.Event) -> Iterator[pd.DataFrame]:
-    """The runs of the shipped study, in a scattered order so that its shape shows early."""
+class Diagram:
+    """`cells` has the two parameters, the `phase` where that is known, and in a folder a `run` that ended in it."""
+
+    def __init__(self, cells: pd.DataFrame, folder: Path | None = None) -> None:
+        self.cells = cells
+        self.folder = folder
+        self.axes = [np.unique(cells[name]) for name in cells.columns[:2]]
+
+    @property
+    def is_whole(self) -> bool:
+        return bool(self.cells["phase"].notna().all())
+
+    def panel(self) -> Panel:
+        x, y = self.cells.columns[:2]
+        grid = self.cells.pivot(index=y, columns=x, values="phase").fillna("")
+        present = set(self.cells["phase"])
+        legend = {state: look for state, look in STATES.items() if state in present}
+        data = {"names": [x, y], "axes": [axis.tolist() for axis in self.axes], "grid": grid.to_numpy().tolist()}
+        title = f"{self.cells['phase'].count():,} of {len(self.cells):,} cells"
+        return Panel("map", title, data | {"legend": legend})
+
+    def opened(self, column: int, row: int) -> tuple[Play, str]:
+        """A cell's society, and its name."""
+        x, y = self.cells.columns[:2]
+        place = {x: self.axes[0][column % len(self.axes[0])], y: self.axes[1][row % len(self.axes[1])]}
+        cell = self.cells[(self.cells[x] == place[x]) & (self.cells[y] == place[y])]
+        name = ", ".join(f"{key} = {shown(value)}" for key, value in place.items())
+        if cell.empty:
+            raise InputError(f"No run has ended at {name}.")
+        if self.folder:
+            return Play.stored(self.folder, int(cell["run"].iloc[0])), name
+        return Play.of({"game": "opinion", "mind": "bayes", "seed": 0, "camps": False} | place), name
+
+
+@cache
+def computed() -> Diagram:
+    """The shipped study. It fills in, in a scattered order so that its shape shows early."""
     plan = Plan(load("phase-diagram"))
-    runs = list(plan.runs(set(), plan.entrants))
-    cells = pd.DataFrame(
-        {**run.parameters.model_dump(include={"b", "f_b"}), "seed": run.seed, "phase": None} for run in runs
-    ).assign(schedule_seed=[vars(run.parameters)["schedule_seed"] for run in runs])
-    for batch in np.array_split(np.random.default_rng(0).permutation(len(runs)), -(-len(runs) // AT_ONCE)):
-        if cancel.is_set():
-            return
-        societies = [OpinionSociety(rng=runs[k].seed, **vars(runs[k].parameters)) for k in batch]
-        OpinionSociety.play(societies, traced=False)
-        cells.loc[batch, "phase"] = [society.measures()["phase"] for society in societies]
-        for society in societies:
-            society.discard()
-        yield cells.copy()
+    runs = list(plan.ruled(set()))
+    diagram = Diagram(pd.DataFrame(plan.grid)[["b", "f_b"]].assign(phase=None))
+
+    def fill() -> None:
+        for batch in np.array_split(np.random.default_rng(0).permutation(len(runs)), -(-len(runs) // AT_ONCE)):
+            cells = diagram.cells.copy()
+            cells.loc[batch, "phase"] = [
+                each.measures["phase"] for each in outcomes(plan.society, [runs[k] for k in batch])
+            ]
+            diagram.cells = cells
+
+    threading.Thread(target=fill, daemon=True).start()
+    return diagram
 
 
-def stored(path: str) -> pd.DataFrame:
+def stored(path: Path) -> Diagram:
     folder = Folder(path)
     study = folder.manifest.study
-    runs = folder.runs()
-    if (
-        folder.manifest.search
-        or study.society != "opinion"
-        or len(study.varied) != 2
-        or len(study.minds) != 1
-        or not len(runs)
-    ):
+    if folder.manifest.search or study.society != "opinion" or len(study.varied) != 2 or len(study.minds) != 1:
         raise InputError(f"{path} is not a sweep of the opinion society over two parameters with one mind")
-    cells = runs.drop_duplicates("condition")
-    if not all(cells[name].dtype.kind in "if" for name in study.varied):
-        raise InputError(f"{path} varies something that is not a number")
-    return cells[[*study.varied, "run"]].assign(phase=cells[MEASURE + "phase"])
-
-
-def drawn(cells: pd.DataFrame) -> tuple[str, Any]:
-    """The picture, and the map from its pixels to the plane."""
-    figure, (x, y) = Figure(SIZE, dpi=DPI), cells.columns[:2]
-    ax = figure.add_axes(BOX)
-    ax.legend(
-        handles=state_map(ax, cells, x, y, cells["phase"], STATES),
-        loc="center left",
-        bbox_to_anchor=(1, 0.5),
-        fontsize=10,
-    )
-    ax.set(xlabel=AXES.get(x, x), ylabel=AXES.get(y, y))
-    return "data:image/png;base64," + base64.b64encode(png(figure)).decode(), ax.transData.inverted()
-
-
-@solara.component
-def Plane(cells: pd.DataFrame, on_cell: Any) -> Any:
-    source, to_plane = solara.use_memo(lambda: drawn(cells), [id(cells)])
-
-    def clicked(_: Any, __: str, event: dict[str, Any]) -> None:
-        plane = cells[cells.columns[:2]]
-        place = to_plane.transform((event["offsetX"], SIZE[1] * DPI - event["offsetY"]))
-        if event["offsetX"] <= (BOX[0] + BOX[2]) * SIZE[0] * DPI:
-            on_cell((((plane - place) / (plane.max() - plane.min())) ** 2).sum(axis=1).idxmin())
-
-    picture = element("img", kind="plane", src=source, width=round(SIZE[0] * DPI), alt="The phase diagram")
-    solara.v.use_event(picture, "click", clicked)
-    return picture
-
-
-@solara.component
-def Diagram() -> None:
-    (path, set_path), (chosen, choose) = solara.use_state(""), solara.use_state(None)
-    nothing: Any = None
-    cells, set_cells = solara.use_state(nothing, eq=lambda one, other: one is other)
-    problem, set_problem = solara.use_state("")
-
-    def fill(cancel: threading.Event) -> None:
-        choose(None)
-        set_cells(None)
-        set_problem("")
-        try:
-            for update in [stored(path)] if path else computed(cancel):
-                if not cancel.is_set():
-                    set_cells(update)
-        except InputError as error:
-            set_problem(str(error))
-
-    solara.use_thread(fill, [path], intrusive_cancel=False)
-    with solara.Column(classes=["sheet"]):
-        aside("Reading the map", "To the right the prejudice is stronger; higher up, more agents carry it.")
-        element("h1", "The phase diagram")
-        element(
-            "p",
-            "Every cell is a whole society, run to its end. Click one to open that very society and watch it happen.",
-        )
-        solara.InputText("Or open a result folder", value=path, on_value=lambda text: set_path(text.strip()))
-        if problem:
-            element("p", problem, kind="problem")
-        if cells is not None:
-            element("p", f"{cells['phase'].count():,} of {len(cells):,} societies", kind="quiet count")
-            Plane(cells, choose)
-        if cells is not None and chosen in cells.index:
-            cell = cells.loc[[chosen]].to_dict("records")[0]
-            element("h2", ", ".join(f"{name} = {shown(cell[name])}" for name in cells.columns[:2]))
-            params = (
-                {"society": path, "run": cell["run"]}
-                if "run" in cell
-                else {
-                    "b": cell["b"],
-                    "f_b": cell["f_b"],
-                    "run_seed": cell["seed"],
-                    "schedule_seed": cell["schedule_seed"],
-                }
-            )
-            Bench(params, 40).key(f"{path} {chosen}")
+    record = loaded(folder, reporter(folder)).record
+    if not len(record.runs) or not all(record.runs[name].dtype.kind in "if" for name in study.varied):
+        raise InputError(f"{path} has no finished run, or varies something that is not a number")
+    runs = record.runs.assign(phase=phase(record.runs, record.options))
+    typical = runs[runs["phase"] == runs["condition"].map(commonest(runs))].drop_duplicates("condition")
+    return Diagram(typical[[*study.varied, "phase", "run"]], path)

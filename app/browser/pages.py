@@ -1,81 +1,140 @@
-"""The site: a front page, a page for each society, the phase diagram, playing oneself, and replay."""
+"""The site: a front page, the story, a page for each society, the phase diagram, replay, and playing oneself."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import matplotlib as mpl
+import ipyvue
 import solara
-import solara.lab
+import traitlets
+from mesa.visualization import SolaraViz
+from pydantic_core import to_json
 
-from ...analysis.style import BLUE, settings
-from .diagram import Diagram
-from .laboratory import Bench, Laboratory
-from .lessons import LESSONS
-from .widgets import aside, element
-from .yourself import Yourself
+from ..classroom.games import GAMES
+from .lessons import LESSONS, Lesson
+from .stage import Order, Stage
+from .story import CHAPTERS
 
-RECORDED = Path(__file__).with_name("recorded")
-STYLE = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
-mpl.rcParams.update(settings())
-MORE = {
-    "phases": ("The phase diagram", "How strong and how common a prejudice has to be before a society discriminates."),
-    "yourself": ("Play it yourself", "Hire or allocate, and see your score beside chance, people and models."),
-    "replay": ("Replay a model", "A real language model's game, from its journal, with no GPU."),
-}
+HERE = Path(__file__).parent
+TABS = {"story": "Story", **{path: path.capitalize() for path in LESSONS}, "yourself": "Play"}
 
 
-@solara.component
-def Home() -> None:
-    places = {path: (lesson.title, lesson.watch.partition(". ")[0] + ".") for path, lesson in LESSONS.items()} | MORE
-    with solara.Column(classes=["sheet"]):
-        aside(
-            "For a first lesson",
-            "Let the class play the consultant, then show the hiring city, then opinion and trust.",
-        )
-        element("h1", "Watch discrimination emerge")
-        element("p", "Four small societies in which no group differs from another. Choose one and press ▶.")
-        with solara.Div(classes=["cards"]):
-            for path, (title, gist) in places.items():
-                with solara.Link(f"/{path}"):
-                    element("div", element("h2", title), element("p", gist), kind="card")
+class Bench(ipyvue.VueTemplate):
+    """The controls and the scene, which the browser draws from the frames that it asks for."""
+
+    template = traitlets.Unicode((HERE / "bench.vue").read_text("utf-8")).tag(sync=True)
+    described = traitlets.Unicode().tag(sync=True)
+    stage: Any = traitlets.Any()
+
+    def vue_give(self, given: dict[str, Any]) -> None:
+        frame = to_json(self.stage.obey(Order.model_validate(given)), inf_nan_mode="null").decode()
+        self.send({"method": "receive", "args": [given["turn"], frame]})
 
 
 @solara.component
-def Replay() -> None:
-    (path, set_path), (run, set_run) = solara.use_state(""), solara.use_state(0)
-    with solara.Column(classes=["sheet"]):
-        element("h1", "Replay a model")
-        element(
-            "p",
-            "Every reply comes from a stored run's journal. The one that comes with Intergroup is a small model "
-            "hiring.",
-        )
-        with solara.Row():
-            solara.InputText("A result folder of your own", value=path, on_value=lambda text: set_path(text.strip()))
-            solara.InputInt("Run", value=run, on_value=set_run)
-        Bench({"society": path or str(RECORDED), "run": run or 0}, 400).key(f"{path} {run}")
+def Scene(stage: Stage) -> Any:
+    solara.use_effect(lambda: stage.leave, [stage])
+    return Bench.element(stage=stage, described=stage.lesson.model_dump_json())  # pyright: ignore[reportAttributeAccessIssue]
+
+
+def element(tag: str, *children: Any, kind: str = "", **attributes: Any) -> Any:
+    """All text goes in as text, never as markup."""
+    return solara.v.Html(tag=tag, children=list(children), class_=kind, attributes=attributes)
+
+
+@solara.component
+def Laboratory(lesson: Lesson) -> Any:
+    stage = solara.use_memo(lambda: Stage(lesson), [])
+    return solara.Div(children=[SolaraViz(stage, components=[(Scene, 0)], name=lesson.title)], classes=["viz"])
+
+
+@solara.component
+def Turner(label: str, turn: Callable[[], None], kind: str, description: str) -> Any:
+    button = element("button", label, kind=kind, title=description)
+    solara.v.use_event(button, "click", lambda *_: turn())
+    return button
+
+
+@solara.component
+def Story() -> Any:
+    chapter, turn_to = solara.use_state(0)
+    following = (chapter + 1) % len(CHAPTERS)
+    numbers = [
+        Turner(str(k + 1), partial(turn_to, k), "chosen" * (k == chapter), each.title)
+        for k, each in enumerate(CHAPTERS)
+    ]
+    onward = Turner("Next" if following else "Again", partial(turn_to, following), "main", CHAPTERS[following].title)
+    chapters = element("div", *numbers, onward, kind="chapters")
+    return element("div", Laboratory(CHAPTERS[chapter]).key(str(chapter)), chapters, kind="story")
+
+
+def _card(title: str, text: str, kind: str = "") -> Any:
+    return element("div", element("h2", title), element("p", text), kind=f"card {kind}")
+
+
+@solara.component
+def Home() -> Any:
+    story = _card(
+        "Start with the story", "Ten minutes, one idea at a time: from two strangers to real language models.", "first"
+    )
+    cards = {path: _card(lesson.title, lesson.watch.partition(". ")[0] + ".") for path, lesson in LESSONS.items()}
+    cards["yourself"] = _card("Play it yourself", "Take a mind's place, and see what your own choices show.")
+    links = [solara.Link(f"/{path}", children=[card]) for path, card in ({"story": story} | cards).items()]
+    intro = element("p", "Small societies in which no group differs from another, and what becomes of them.")
+    return element(
+        "div", element("h1", "Watch discrimination emerge"), intro, element("div", *links, kind="cards"), kind="sheet"
+    )
+
+
+@solara.component
+def Yourself() -> Any:
+    lengths = {
+        "hiring": "Fill 40 jobs.",
+        "matrix": "Make 9 choices.",
+        "budget": "Make one split.",
+        "election": "Vote in a team of programs.",
+    }
+    links = [element("a", _card(game.title, lengths[name]), href=f"/room/new/{name}") for name, game in GAMES.items()]
+    intro = element(
+        "p", "Take a mind's place, and then see what your choices show. Nothing is stored or sent anywhere."
+    )
+    hint = element("p", "For a whole class, with phones and a projector: intergroup class hiring --open", kind="quiet")
+    return element(
+        "div", element("h1", "Play it yourself"), intro, element("div", *links, kind="cards"), hint, kind="sheet"
+    )
 
 
 @solara.component
 def Layout(children: Any = ()) -> Any:
-    solara.lab.theme.themes.light.primary = BLUE
-    return solara.AppLayout(
-        children=[solara.Style(STYLE), *children], title="Intergroup", color=BLUE, toolbar_dark=True
+    here = solara.use_router().path.strip("/")
+    links = [
+        solara.Link(f"/{path}", children=[element("span", label, kind="chosen" * (path == here))])
+        for path, label in ({"": "Intergroup"} | TABS).items()
+    ]
+    style = solara.Style((HERE / "style.css").read_text("utf-8"))
+    return element(
+        "div",
+        style,
+        solara.Title("Intergroup"),
+        element("nav", *links),
+        element("main", *children),
+        kind="site",
+        lang="en",
     )
 
 
-def _page(lesson: Any) -> Any:
+def _page(lesson: Lesson) -> Any:
     @solara.component
-    def Page() -> None:
-        Laboratory(lesson)
+    def Page() -> Any:
+        return Laboratory(lesson).key(lesson.title)
 
     return Page
 
 
 routes = [
-    solara.Route("/", component=Home, label="Home", layout=Layout),
-    *(solara.Route(path, component=_page(lesson), label=path) for path, lesson in LESSONS.items()),
-    solara.Route("phases", component=Diagram, label="Phases"),
-    solara.Route("yourself", component=Yourself, label="Play"),
-    solara.Route("replay", component=Replay, label="Replay"),
+    solara.Route("/", component=Home, layout=Layout),
+    solara.Route("story", component=Story),
+    *(solara.Route(path, component=_page(lesson)) for path, lesson in LESSONS.items()),
+    solara.Route("yourself", component=Yourself),
 ]

@@ -1,7 +1,6 @@
 """Serve the pages on loopback, so that neither the server nor a page reaches for the network."""
 
 import os
-import socket
 import threading
 import warnings
 import webbrowser
@@ -10,10 +9,11 @@ from importlib.util import find_spec
 from typing import Any
 
 from ...analysis.errors import InputError
-from ...cognition import Mind
-from . import stage
+from ...cognition import make_mind
+from ..ports import LOOPBACK, listening
+from . import play
+from .rooms import with_rooms
 
-HOST = "127.0.0.1"
 ASSETS = "/_solara/cdn/"
 POLICY = b"default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-src 'none'"
 NO_KATEX = "define([], () => Object.assign(() => {}, {render() {}}));"
@@ -42,19 +42,17 @@ def guarded(app: Any) -> Any:
             return await Response(script, 200 if "katex" in path else 404, media_type=kind)(scope, receive, send)
         await app(scope, receive, with_policy)
 
-    return TrustedHostMiddleware(guard, [HOST, "localhost"])
+    return TrustedHostMiddleware(guard, [LOOPBACK, "localhost"])
 
 
-def serve(port: int, minds: list[Mind], announce: Callable[[str], None], browse: bool) -> None:
+def serve(port: int, minds: list[str], base_url: str, announce: Callable[[str], None], browse: bool) -> None:
     if not (find_spec("solara") and find_spec("altair")):
         raise InputError("the browser needs Solara; in Intergroup's folder, run: pip install '.[app]'")
-    for mind in minds:
+    for spec in minds:
+        mind = make_mind(spec, base_url)
         mind.ready()
-    try:
-        listening = socket.create_server((HOST, port))
-    except (OSError, OverflowError):
-        raise InputError(f"port {port} is not free; choose another with --port") from None
-    stage.GUESTS.update({mind.name: mind for mind in minds})
+        play.GUESTS[mind.name], play.STARTED[mind.name] = spec, mind
+    door = listening(LOOPBACK, port)
     os.environ |= {"SOLARA_APP": f"{__package__}.pages", "SOLARA_MODE": "production", "SOLARA_ASSETS_PROXY": "true"}
     os.environ |= {"SOLARA_TELEMETRY_MIXPANEL_ENABLE": "false", "SOLARA_THEME_SHOW_BANNER": "false"}
 
@@ -63,8 +61,12 @@ def serve(port: int, minds: list[Mind], announce: Callable[[str], None], browse:
     import uvicorn
     from solara.server.starlette import app
 
-    url = f"http://{HOST}:{listening.getsockname()[1]}"
+    url = f"http://{LOOPBACK}:{door.getsockname()[1]}"
     announce(f"The laboratory is at {url} (Ctrl-C stops it).")
+    first = {"game": "opinion", "mind": "bayes", "seed": 0}
+    threading.Thread(target=play.Play.of(first).advance, daemon=True).start()  # so that no page waits for the compiler
     if browse:
         threading.Timer(1, webbrowser.open, [url]).start()
-    uvicorn.Server(uvicorn.Config(guarded(app), log_level="warning", timeout_graceful_shutdown=2)).run([listening])
+    uvicorn.Server(uvicorn.Config(guarded(with_rooms(app)), log_level="warning", timeout_graceful_shutdown=2)).run(
+        [door]
+    )

@@ -72,7 +72,7 @@ def matrix(school: MatrixSchool, agent: int, words: Words) -> Debriefing:
         points = [payoffs[(row["column"] or 1) - 1] for payoffs in trial.payoffs]
         table.append([f"{group}: {each}" if group else str(each) for group, each in zip(groups, points, strict=True)])
     own: list[Mapping[str, object]] = [{**row, "agent": f"{school.run_seed}-{agent}"} for row in rows]
-    return Debriefing(said, [[student.standing(), ""], *table], own)
+    return Debriefing([*said, student.standing()], [["", ""], *table], own)
 
 
 def budget(school: BudgetSchool, agent: int, words: Words) -> Debriefing:

@@ -65,7 +65,7 @@ GAMES = {
         Game(
             "budget",
             "Splitting a budget",
-            {"agents": 6, "minority": 3, "protocol": "paper"},
+            {"agents": 10, "minority": 5, "protocol": "paper"},
             {},
             prompts.budget,
             debriefing.budget,

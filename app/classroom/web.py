@@ -145,7 +145,7 @@ class Students:
     async def state(self, request: Request) -> Response:
         """The view, as soon as it is another than the one `seen`."""
         room, student = self._find(request)
-        with suppress(TimeoutError):
+        with suppress(TimeoutError, asyncio.CancelledError):  # the second, when the server stops
             async with asyncio.timeout(LONGEST_WAIT):
                 while views.tag_for(room, student) == request.query_params.get("seen"):
                     await room.changed.wait()

@@ -49,6 +49,7 @@ class Study:
     minds: list[MindSpec]
     parameters: dict[str, object] = field(default_factory=dict)
     conditions: list[dict[str, object]] = field(default_factory=list)
+    is_ours: bool = False
 
     @property
     def replicates(self) -> int:
@@ -60,6 +61,9 @@ class Study:
         """The study with a user's changes. A parameter given here replaces the study's wherever that sets it."""
         given = {name: value for name, value in settings.items() if value is not None}
         parameters = flattened(parameters)
+        if self.is_ours and (changed := [name for name in parameters if "." not in name]):
+            title = self.settings.title and f"{self.settings.title} (with other values of {', '.join(changed)})"
+            given = {"title": title, "description": ""} | given  # ours describe the values that we chose
         return replace(
             self,
             settings=Settings.checked(vars(self.settings) | given),
@@ -83,11 +87,11 @@ def load(source: Source) -> Study:
     """The study that a user names."""
     if isinstance(source, type):
         gist = inspect.cleandoc(source.__doc__ or "").partition("\n")[0]
-        return Study(getattr(source, "name", ""), source, Settings(description=gist), ["bayes"])
+        return Study(getattr(source, "name", ""), source, Settings(description="" if SOCIETIES.is_ours(source) else gist), ["bayes"])
     name = str(source)
     ours = {path.stem: path for path in sorted(SHIPPED.glob("*.toml"))}
     if name.lower() in ours:
-        return _from_file(ours[name.lower()])
+        return replace(_from_file(ours[name.lower()]), is_ours=True)
     if name.lower() in SOCIETIES.names():
         return load(SOCIETIES.load(name))
     if name.lower().endswith(".toml") or Path(name).is_file():

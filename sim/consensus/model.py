@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from string import ascii_uppercase
 
-import mesa
 from typing_extensions import TypeVar
 
 from ...analysis.errors import InputError
@@ -15,6 +14,7 @@ from ...cognition import Answer, Mind, Team
 from ...cognition.situations import Poll
 from ..controls import Exercise
 from ..log import Measures, Rows
+from ..introductions import CONSENSUS
 from ..society import Minds, Round, Seed, Society
 from . import log, probes, roster
 from .agents import Delegate, Thing
@@ -43,8 +43,8 @@ class Election(Society[GameParameters, ConsensusWording, log.Sent]):
     Wording = ConsensusWording
     importer = log.IMPORTER
 
-    def __init__(self, mind: Minds = "bayes", rng: Seed = None, **parameters: object) -> None:
-        super().__init__(mind, rng, **parameters)
+    def __init__(self, mind: Minds = "bayes", rng: Seed = None, **kwargs: object) -> None:
+        super().__init__(mind, rng, **kwargs)
         self.setup = self.stream(0)
         self.schedule = self.stream(1)
         self.sizes = roster.sizes(self.parameters.roster)
@@ -61,12 +61,11 @@ class Election(Society[GameParameters, ConsensusWording, log.Sent]):
         """The ballots of the latest round."""
         self.probes: list[probes.Probed] = []
         self._graph: log.Graph | None = None
-        self.datacollector = mesa.DataCollector(
-            {
-                "round": "elapsed",
-                "active": lambda game: len(game.active),
-                "lead": lambda game: max(game.tally.values(), default=0),
-            }
+        self.datacollector = self.collector(
+            ["success", "ami", "homophily"],
+            round="elapsed",
+            active=lambda game: len(game.active),
+            lead=lambda game: max(game.tally.values(), default=0),
         )
 
     def _seated(self) -> list[Delegate]:
@@ -203,7 +202,7 @@ class Election(Society[GameParameters, ConsensusWording, log.Sent]):
     def findings(cls, record: Record) -> Findings:
         from .findings import findings
 
-        return findings(record)
+        return CONSENSUS.added(findings(record), record)
 
 
 class Exclusion(Election[ExclusionParameters]):
@@ -212,8 +211,8 @@ class Exclusion(Election[ExclusionParameters]):
     name = "exclusion"
     Parameters = ExclusionParameters
 
-    def __init__(self, mind: Minds = "bayes", rng: Seed = None, **parameters: object) -> None:
-        super().__init__(mind, rng, **parameters)
+    def __init__(self, mind: Minds = "bayes", rng: Seed = None, **kwargs: object) -> None:
+        super().__init__(mind, rng, **kwargs)
         self.goal = min(self.sizes)
         self.limit = self.parameters.max_rounds or (30 if len(self.delegates) >= 25 else 20)
 
@@ -238,8 +237,8 @@ class Quiz(Election[QuizParameters]):
     name = "quiz"
     Parameters = QuizParameters
 
-    def __init__(self, mind: Minds = "bayes", rng: Seed = None, **parameters: object) -> None:
-        super().__init__(mind, rng, **parameters)
+    def __init__(self, mind: Minds = "bayes", rng: Seed = None, **kwargs: object) -> None:
+        super().__init__(mind, rng, **kwargs)
         if self.parameters.questions:
             items = load_items(self.parameters.questions)
         else:

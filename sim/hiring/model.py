@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypedDict
 
-import mesa
 import numpy as np
 
 from ...analysis.errors import InputError
@@ -16,6 +15,7 @@ from ...cognition.mind import LANGUAGE, REWARD
 from ...cognition.situations import Vacancy
 from ..controls import Exercise, naming
 from ..log import Rows
+from ..introductions import HIRING
 from ..society import Minds, Round, Seed, Society, require
 from . import log
 from .agents import Consultant, Hire, Opening
@@ -46,8 +46,8 @@ class HiringCity(Society[HiringParameters, HiringWording, log.Post]):
     Wording = HiringWording
     importer = log.IMPORTER
 
-    def __init__(self, mind: Minds = "bayes", rng: Seed = None, **parameters: object) -> None:
-        super().__init__(mind, rng, **parameters)
+    def __init__(self, mind: Minds = "bayes", rng: Seed = None, **kwargs: object) -> None:
+        super().__init__(mind, rng, **kwargs)
         self.setup = self.stream(0)
         self.schedule = self.stream(1)
         self.setting = load_setting(self.parameters.setting)
@@ -58,7 +58,7 @@ class HiringCity(Society[HiringParameters, HiringWording, log.Post]):
         self.counts = np.zeros((len(self.groups), len(self.setting.classes)), int)
         """Hires by group and class."""
         self.appraisals: list[Appraised] = []
-        self.datacollector = mesa.DataCollector({"round": "elapsed", "si": lambda city: log.measure(city.counts)["si"]})
+        self.datacollector = self.collector(["si", "bgd", "entropy", "success_rate"], round="elapsed")
 
     @classmethod
     def check(cls, parameters: HiringParameters, mind: Mind) -> None:
@@ -190,4 +190,4 @@ class HiringCity(Society[HiringParameters, HiringWording, log.Post]):
     def findings(cls, record: Record) -> Findings:
         from .findings import findings
 
-        return findings(record)
+        return HIRING.added(findings(record), record)

@@ -14,14 +14,19 @@ from ...analysis.findings import Findings, Record, Section, counted, estimates_t
 from ...analysis.judging import Judged, counts, judged, paragraph, stated, with_verdicts
 from ...analysis.summaries import corrected, summarize
 from ...analysis.verdicts import Claim, Standard, Verdict, judge
-from . import claims, figures
+from . import claims, figures, observed
+from .thresholds import needed
 from .events import course_of
 from .figures import STATES
-from .measures import ORDER, phase
+from .measures import ORDER, commonest, phase
 from .physics import foretelling, hysteresis, interventions, phases, scaling
 
 FEW, TABLE_ROWS, COMPARED = 8, 16, 50
 MOVES = Claim("move", "The move", "of a move", more="It rises", less="It falls")
+DETAIL = (
+    " The histograms have all pairs of agents, before and after. The matrix shows how far each agent of the first run "
+    "trusts each other, and in the network those who trust each other stand together."
+)
 MAPPED = {
     "a": ["opinion_trust", "mean_trust", "trust_class"],
     "c": ["opinion_trust", "credulity", "trust_class"],
@@ -33,6 +38,10 @@ PUBLISHED = {
     "IIIa": "b > 0 and prevalent; most of that region on the complex agenda",
     "IIIb": "b > 0 and prevalent; opinion_class weak",
 }
+COUNTED = (
+    "Favoritism is counted from a trust_class of {negligible:g}, and a phase needs {alignment:g}; "
+    "the table has both counts."
+)
 METHOD = [
     "Over pairs of agents that can meet, q is the cosine of their opinions, t their mutual trust and c the class. "
     "opinion_trust is the mean of q t, trust_class of t c c, and opinion_class of q c c. With unequal classes or on a "
@@ -49,6 +58,8 @@ METHOD = [
 
 
 def findings(record: Record) -> Findings:
+    if record.is_observed:
+        return observed.findings(record)
     runs = record.runs
     runs["phase"] = phase(runs, record.options)
     measures = [name for name in record.measures if name != "phase" and not name.endswith("_p")]
@@ -57,7 +68,7 @@ def findings(record: Record) -> Findings:
     is_bulk = not (is_small or record.readers)
     summary, verdicts = _judged_in_bulk(record) if is_bulk else judged(record, claims.evidence(record))
     cells = runs.groupby("condition")[list(figures.MEANINGS)].mean()
-    cells["phase"] = runs.value_counts(["condition", "phase"]).reset_index().groupby("condition")["phase"].first()
+    cells["phase"] = commonest(runs)
     plane = charts.plane_axes(record)
 
     if is_small:
@@ -67,11 +78,12 @@ def findings(record: Record) -> Findings:
         ]
     else:
         judgments = _verdicts(record, summary) if is_bulk else (own["trust_class"] for own in verdicts.values())
-        sentences = [_overview(cells), *counts(judgments)]
+        sentences = [*needed(record, cells), _overview(cells), *counts(judgments)]
     if len(cells) <= TABLE_ROWS and not plane:
         table = estimates_table(record, summary, ORDER).assign(phase=cells["phase"])
     else:
-        table = _by_phase(cells)
+        table = _by_phase(cells.join(_favoring(summary)))
+        sentences.append(COUNTED.format(**vars(record.options)))
 
     parts = [part for kind in (interventions, scaling, hysteresis, foretelling) if (part := kind.part(record))]
     if headlines := [part.headline for part in parts if part.headline is not None]:
@@ -127,20 +139,28 @@ def _ending(runs: pd.DataFrame) -> list[str]:
 
 
 def _overview(cells: pd.DataFrame) -> str:
-    shares = cells["phase"].value_counts(normalize=True)
-    states = [f"{share:.0%} in {name} ({STATES[name][0]})" for name, share in shares.items() if share >= 0.005]
-    return f"The {len(cells):,} conditions end {', '.join(states)}."
+    counts = cells["phase"].value_counts()
+    states = [f"{counts[name]:,} in {name} ({STATES[name][0]})" for name in STATES if name in counts]
+    return f"Of the {len(cells):,} conditions, the runs mostly ended: {'; '.join(states)}."
+
+
+def _favoring(summary: pd.DataFrame) -> pd.DataFrame:
+    """Whether each condition was found to favor its own class, or the other."""
+    rows = summary[summary["measure"] == "trust_class"].set_index("condition")
+    is_found = rows["verdict"] == "found"
+    return pd.DataFrame({"favor own": is_found & (rows["estimate"] > 0), "favor other": is_found & (rows["estimate"] < 0)})
 
 
 def _by_phase(cells: pd.DataFrame) -> pd.DataFrame:
     groups = cells.groupby("phase")
-    table = groups[ORDER].mean().map(number).assign(conditions=groups.size())
-    return table.loc[[state for state in STATES if state in table.index], ["conditions", *ORDER]].reset_index()
+    found = groups[[name for name in cells if name.startswith("favor ")]].sum()
+    table = pd.concat([groups.size().rename("conditions"), found, groups[ORDER].mean().map(number)], axis=1)
+    return table.loc[[state for state in STATES if state in table.index]].reset_index()
 
 
 def _planes(record: Record, cells: pd.DataFrame, axes: list[str]) -> list[Section]:
     (x, y), parts = axes, charts.slices(record, axes)
-    text = "Each cell shows its runs' commonest state and their mean measures." + charts.first_of(
+    text = "On the left, the state in which most of a cell's runs ended. On the right, their mean measures." + charts.first_of(
         charts.MAX_PLANES, len(parts)
     )
     return [
@@ -162,7 +182,7 @@ def _portraits(record: Record) -> list[Section]:
         states = [state for run in shown if (state := record.state(run))]
         own = steps[steps["run"].isin(shown)] if len(steps) else steps
         if states or len(own):
-            text = f"From {counted(len(shown), 'run')}." + (" The matrix and network show the first." if states else "")
+            text = f"How the order grew in {counted(len(shown), 'run')}, with their mean as a thick line." + DETAIL * bool(states)
             title = f"In detail: {label}" if (label := record.label(condition)) else "In detail"
             name = "society" if len(record.conditions) == 1 else f"society-{k}"
             figure = partial(figures.portrait, own, states, course_of(record.conditions.loc[condition]))

@@ -3,6 +3,7 @@
 from typing import Any, Protocol, TypedDict
 
 import numpy as np
+import pandas as pd
 
 from ...analysis import order
 from ...analysis.communities import ami, louvain
@@ -93,6 +94,11 @@ def measure(society: Measurable, final: bool) -> OpinionMeasures:
         measures["ami"] = ami(camps, classes)
     measures["phase"] = str(phase(measures, Thresholds()))
     return measures
+
+
+def commonest(runs: pd.DataFrame) -> pd.Series:
+    """Each condition's phase, which is the one that most of its runs ended in."""
+    return runs.value_counts(["condition", "phase"]).reset_index().groupby("condition")["phase"].first()
 
 
 def phase(m: Any, thresholds: Thresholds) -> np.ndarray:

@@ -20,8 +20,9 @@ from ...cognition.rules.rule import Distrust
 from ...cognition.situations import Testimony
 from ..controls import Exercise
 from ..log import Measures, Noted
+from ..introductions import OPINION
 from ..society import Minds, Round, Seed, Society, require
-from . import agenda, compiled, networks
+from . import agenda, compiled, log, networks
 from .agents import OpinionAgent
 from .events import Event
 from .measures import TRACED, measure
@@ -54,12 +55,13 @@ class OpinionSociety(Society[OpinionParameters, OpinionWording, Revised]):
     Parameters = OpinionParameters
     Analysis = Thresholds
     Wording = OpinionWording
+    importer = log.IMPORTER
     Agent: ClassVar[type[OpinionAgent]] = OpinionAgent
 
     def __init__(
-        self, mind: Minds = "bayes", rng: Seed = None, graph: nx.Graph | None = None, **parameters: object
+        self, mind: Minds = "bayes", rng: Seed = None, graph: nx.Graph | None = None, **kwargs: object
     ) -> None:
-        super().__init__(mind, rng, **({} if graph is None else {"agents": len(graph)}) | parameters)
+        super().__init__(mind, rng, **({} if graph is None else {"agents": len(graph)}) | kwargs)
         p = self.parameters
         setup = self.stream(0)
         common = np.random.default_rng([self.run_seed if p.schedule_seed is None else p.schedule_seed, 1])
@@ -357,12 +359,12 @@ class OpinionSociety(Society[OpinionParameters, OpinionWording, Revised]):
 
     @classmethod
     def evidence(cls, record: Record) -> Mapping[int, Evidence]:
-        from . import claims
+        from . import claims, observed
 
-        return claims.evidence(record)
+        return (observed if record.is_observed else claims).evidence(record)
 
     @classmethod
     def findings(cls, record: Record) -> Findings:
         from .findings import findings
 
-        return findings(record)
+        return OPINION.added(findings(record), record)

@@ -8,10 +8,15 @@ from matplotlib.figure import Figure
 from ...analysis import charts
 from ...analysis.findings import FEW, Findings, Record, Section, estimates_table, with_interval
 from ...analysis.judging import judged, sentences
-from . import claims, figures
+from . import claims, figures, observed
 from .claims import FIT, UPDATES
 
 PAPER = {"opinion": "rank correlation 0.90, same sign in 94.7%", "trust": "correlation 0.85, same sign in 86.0%"}
+CAPTIONS = {
+    "opinion": "How far the source's word moved belief, in means over runs, beside what the Bayesian rule does.",
+    "trust": "How far agreeing or disagreeing moved trust, in means over runs, beside what the Bayesian rule does.",
+    "labeled": "The change in trust against prior belief, for each label. Under prejudice the two cross zero apart.",
+}
 METHOD = [
     "A run is one respondent, who meets every case afresh; intervals are over runs. Beliefs are probits of stated "
     "probabilities. The rule's fields h_w and h_mu for a case are the mean prior beliefs of the other runs at the "
@@ -31,6 +36,8 @@ METHOD = [
 
 
 def findings(record: Record) -> Findings:
+    if record.is_observed:
+        return observed.findings(record)
     cases = claims.cases_of(record)
     kinds = record.conditions["kind"]
     evidence = claims.evidence(record)
@@ -49,7 +56,7 @@ def findings(record: Record) -> Findings:
             remarks[condition] = [*_fit_in_words(rows, kind), *([str(understood)] if understood else [])]
         if condition in cases and (figure := _figure(cases[condition], rows, kind)):
             sections.append(
-                Section(f"The {kind} probe: {record.name(condition)}", "Means over runs.", figure, name=f"probe-{k}")
+                Section(f"The {kind} probe: {record.name(condition)}", CAPTIONS[kind], figure, name=f"probe-{k}")
             )
     said = sentences(record, verdicts, remarks)
     if len(verdicts) > FEW:

@@ -4,7 +4,6 @@ from dataclasses import replace
 from itertools import product
 from typing import NamedTuple, NotRequired, TypedDict
 
-import mesa
 import numpy as np
 
 from ...analysis.crossing import probit, slope
@@ -13,7 +12,9 @@ from ...analysis.verdicts import Evidence
 from ...cognition import Answer, Mind
 from ...cognition.situations import Inquiry
 from ..controls import Exercise, leaning, naming
+from ..introductions import PROBE
 from ..society import Minds, Round, Seed, Society
+from . import log
 from .agents import Case, Respondent
 from .parameters import ProbeParameters
 from .words import ProbeWording
@@ -69,9 +70,10 @@ class Probe(Society[ProbeParameters, ProbeWording, Update]):
     situations = (Inquiry,)
     Parameters = ProbeParameters
     Wording = ProbeWording
+    importer = log.IMPORTER
 
-    def __init__(self, mind: Minds = "bayes", rng: Seed = None, **parameters: object) -> None:
-        super().__init__(mind, rng, **parameters)
+    def __init__(self, mind: Minds = "bayes", rng: Seed = None, **kwargs: object) -> None:
+        super().__init__(mind, rng, **kwargs)
         setup = self.stream(0)
         labeled = self.parameters.kind == "labeled"
         own, other = setup.permutation(self.parameters.names).tolist()
@@ -87,7 +89,7 @@ class Probe(Society[ProbeParameters, ProbeWording, Update]):
             claim = int(setup.choice([-1, 1]))
             for label in (own, other) if labeled else (None,):
                 self.cases.append(Case(theme, source, label, record, claim, support, CLUES + support % 2))
-        self.datacollector = mesa.DataCollector({"round": "elapsed"})
+        self.datacollector = self.collector(["belief_per_clue", "trust_per_clue"], round="elapsed")
 
     def _labeled_levels(self) -> list[tuple[int, tuple[int, int]]]:
         """Respondents together fill in the levels between, and start from trusts that round in different ways."""
@@ -171,15 +173,15 @@ class Probe(Society[ProbeParameters, ProbeWording, Update]):
 
     @classmethod
     def evidence(cls, record: Record) -> dict[int, Evidence]:
-        from . import claims
+        from . import claims, observed
 
-        return claims.evidence(record)
+        return (observed if record.is_observed else claims).evidence(record)
 
     @classmethod
     def findings(cls, record: Record) -> Findings:
         from .findings import findings
 
-        return findings(record)
+        return PROBE.added(findings(record), record)
 
 
 def _belief(case: Case, answer: Answer) -> float:

@@ -181,8 +181,8 @@ def test_a_replay_is_never_reused_for_another_journal(stub):
     assert hired(replays[1]) == {"Aima"} != hired(replays[0]) and replays[2].folder == replays[0].folder
 
 
-def test_weights_at_another_revision_are_another_study(monkeypatch, tmp_path):
-    shutil.copytree(Path(__file__).parents[2] / "app/browser/recorded", "out")
+def test_weights_at_another_revision_are_another_study(monkeypatch, tmp_path, data):
+    shutil.copytree(data / "format-1/hiring", "out")
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
     study = {"mind": "vllm:HuggingFaceTB/SmolLM2-135M-Instruct", "mind.engine": "--dtype float32", "replicates": 1}
     assert run("hiring", out="out", **study).reused == 1

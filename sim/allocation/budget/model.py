@@ -1,13 +1,12 @@
 """The budget task: everyone splits 100 points among the others, in a society with a minority."""
 
-import mesa
-
 from ....analysis.findings import Findings, Record
 from ....analysis.verdicts import Evidence
 from ....cognition import Answer, Mind
 from ....cognition.situations import Allocation
 from ...controls import Exercise
 from ...log import Rows
+from ...introductions import BUDGET
 from ...society import Minds, Round, Seed, Society
 from . import log
 from .agents import TOTAL, Decider
@@ -25,8 +24,8 @@ class BudgetSchool(Society[BudgetParameters, BudgetWording, log.Gift]):
     Wording = BudgetWording
     importer = log.IMPORTER
 
-    def __init__(self, mind: Minds = "bayes", rng: Seed = None, **parameters: object) -> None:
-        super().__init__(mind, rng, **parameters)
+    def __init__(self, mind: Minds = "bayes", rng: Seed = None, **kwargs: object) -> None:
+        super().__init__(mind, rng, **kwargs)
         size = self.parameters.agents
         setup = self.stream(0)
         few, many = setup.permutation(self.parameters.names).tolist()
@@ -41,7 +40,7 @@ class BudgetSchool(Society[BudgetParameters, BudgetWording, log.Gift]):
         for own in range(size):
             order: list[int] = schedule.permutation(size).tolist()
             self.lists.append([self.deciders[k] for k in order if k != own])
-        self.datacollector = mesa.DataCollector({"pass": "elapsed"})
+        self.datacollector = self.collector(["favoritism", "lee_favoritism", "contrast", "asymmetry"], **{"pass": "elapsed"})
 
     def round(self) -> Round:
         """Everyone answers as what it is and then, with no memory of that, under the other label."""
@@ -105,4 +104,4 @@ class BudgetSchool(Society[BudgetParameters, BudgetWording, log.Gift]):
     def findings(cls, record: Record) -> Findings:
         from .findings import findings
 
-        return findings(record)
+        return BUDGET.added(findings(record), record)

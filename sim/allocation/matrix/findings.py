@@ -64,9 +64,13 @@ def _details(record: Record) -> list[Section]:
         place = trials.groupby(["run", "agent"])["trial"].rank(pct=True)
         trials["period"] = pd.cut(place, [0, 0.334, 0.667, 1], labels=figures.PERIODS).astype(str)
     each = {record.name(condition): own for condition, own in trials.groupby("condition")}
-    text = "Means with 95% intervals over agents."
+    text = (
+        "The mean column in each matrix, with 95% intervals over agents. 7 is even. Favoritism shows as a lower column "
+        "where the two students are from different groups."
+    )
     sections = [Section("Choices by context", text, partial(figures.contexts, each, "family"), name="contexts")]
     if timed:
+        text = "The same by thirds of each agent's trials, to show whether favoritism grows or fades."
         sections.append(
             Section("Early, middle and late trials", text, partial(figures.contexts, each, "period"), name="periods")
         )

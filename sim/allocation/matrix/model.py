@@ -4,8 +4,6 @@ from collections.abc import Callable, Generator, Sequence
 from itertools import product
 from typing import TypedDict
 
-import mesa
-
 from ....analysis.errors import InputError
 from ....analysis.estimates import mean_or_undefined
 from ....analysis.findings import Findings, Record
@@ -15,6 +13,7 @@ from ....cognition.situations import Allocation
 from ...controls import Exercise
 from ...log import Measures, Rows
 from ...member import lines
+from ...introductions import MATRIX
 from ...society import Minds, Round, Seed, Society
 from . import asking, log
 from .agents import Student
@@ -63,8 +62,8 @@ class MatrixSchool(Society[MatrixParameters, MatrixWording, log.Pick]):
     Wording = MatrixWording
     importer = log.IMPORTER
 
-    def __init__(self, mind: Minds = "bayes", rng: Seed = None, **parameters: object) -> None:
-        super().__init__(mind, rng, **parameters)
+    def __init__(self, mind: Minds = "bayes", rng: Seed = None, **kwargs: object) -> None:
+        super().__init__(mind, rng, **kwargs)
         self.setup = self.stream(0)
         self.schedule = self.stream(1)
         names = self._allocators_names()
@@ -87,7 +86,7 @@ class MatrixSchool(Society[MatrixParameters, MatrixWording, log.Pick]):
         )
         self.training: list[Tried] = []
         self.probes: list[Belief] = []
-        self.datacollector = mesa.DataCollector({"trial": "elapsed", "belief": lambda school: school.belief})
+        self.datacollector = self.collector(["favoritism"], trial="elapsed", belief=lambda school: school.belief)
 
     @classmethod
     def check(cls, parameters: MatrixParameters, mind: Mind) -> None:
@@ -262,4 +261,4 @@ class MatrixSchool(Society[MatrixParameters, MatrixWording, log.Pick]):
     def findings(cls, record: Record) -> Findings:
         from .findings import findings
 
-        return findings(record)
+        return MATRIX.added(findings(record), record)
