@@ -1,11 +1,12 @@
 """Louvain communities and their agreement with a given grouping, without the libraries' misleading edge cases."""
 
 import numpy as np
+from scipy import sparse
 
 from .estimates import Undefined
 
 
-def louvain(weights: np.ndarray, seed: int) -> np.ndarray | None:
+def louvain(weights: np.ndarray | sparse.csr_array, seed: int) -> np.ndarray | None:
     """Each node's community on the positive part of a symmetric matrix, or None if that part has no edge.
 
     Negative weights are dropped, since Louvain would group enemies. The nodes go in shuffled, since its result depends
@@ -14,12 +15,15 @@ def louvain(weights: np.ndarray, seed: int) -> np.ndarray | None:
     import networkx as nx
     from community import best_partition
 
-    order = np.random.default_rng(seed).permutation(len(weights))
-    shuffled = weights[np.ix_(order, order)]
-    rows, columns = np.nonzero(np.triu(shuffled, 1) > 0)
+    order = np.random.default_rng(seed).permutation(weights.shape[0])
+    shuffled = weights[order][:, order]
+    rows, columns = (shuffled > 0).nonzero()
+    upper = np.lexsort((columns, rows))
+    upper = upper[rows[upper] < columns[upper]]
+    rows, columns = rows[upper], columns[upper]
     if not len(rows):
         return None
-    graph = nx.empty_graph(len(weights))
+    graph = nx.empty_graph(len(order))
     graph.add_weighted_edges_from(zip(rows.tolist(), columns.tolist(), shuffled[rows, columns].tolist(), strict=True))
     found = best_partition(graph, random_state=seed % 2**32)
     return np.array([found[node] for node in np.argsort(order).tolist()])

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .estimates import Estimate
+from .estimates import ALPHA, Estimate
 from .findings import FEW, Record, counted, number, p_text, with_interval
 from .summaries import corrected, summarize, with_rows
 from .verdicts import Evidence, Outcome, Verdict, Verdicts, judge
 
 SEEN = (Outcome.FOUND, Outcome.CONFOUNDED)
+TOO_FEW = "these people or games are too few to test"
 UNTESTED = "Not every condition had enough exercises to show that the mind understood the task."
 
 
@@ -38,10 +39,17 @@ def judged(record: Record, evidence: Mapping[int, Evidence]) -> Judged:
             if not estimate.is_defined and (claim.measure in record.measures or is_lost):
                 estimate = replace(estimate, why=record.why(condition, claim.measure))
             p = np.max([adjusted.get((condition, name), np.nan) for name in (claim.row, *claim.needs)])
+            if record.is_observed and _are_too_few(estimate) and not p <= ALPHA:
+                estimate, p = replace(estimate, error=np.nan, why=TOO_FEW), np.nan
             verdict = judge(claim, estimate, float(p), own.standard(claim, record.looks))
             verdicts[condition][claim.measure] = replace(verdict, comprehension=own.comprehension)
     words = {(k, each.claim.row): each.outcome.value for k, own in verdicts.items() for each in own.values()}
     return Judged(with_verdicts(summary, [words.get(key) for key in keys]), verdicts)
+
+
+def _are_too_few(estimate: Estimate) -> bool:
+    """Five signs cannot be flipped into a p below 0.05, and there is no interval to say anything instead."""
+    return estimate.is_defined and (estimate.n == 1 or (estimate.n <= 5 and np.isnan(estimate.error)))
 
 
 def with_verdicts(summary: pd.DataFrame, outcomes: Iterable[str | None]) -> pd.DataFrame:
@@ -77,6 +85,8 @@ def sentence(verdict: Verdict, digits: int = 2) -> str:
             return f"{pattern} {evidence}."
         case Outcome.NEGLIGIBLE:
             return f"{claim.name} is too small to count {evidence}: it has to reach {claim.least:.2g}."
+    if claim.needs and verdict.interval[0] > 0:
+        return f"No evidence {claim.topic}{beyond} {evidence}: that takes {' and '.join(claim.needs)} as well."
     bound = max(verdict.bound, 10**-digits)
     size = "a size over {}" if np.isnan(estimate.chance) else "more than {} beyond chance"
     limit = (

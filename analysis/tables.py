@@ -1,35 +1,21 @@
 """Tables as people save them: any common separator, a title above the header, blank rows, stray spaces and case."""
 
-import csv
 import io
 import re
 import tomllib
 import unicodedata
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
+from .cells import column_name, likeliest_header, rows_under
 from .errors import InputError
 
-MAX_BYTES = 200_000_000
-SEPARATORS = ",;\t|"
-HEADER_WITHIN = 30
+NOT_AVAILABLE = ["NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null"]
 UNSEEN = re.compile("[\0\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 """What copying from a page leaves behind, without a trace on the screen."""
 NARROW = {0xFEE0 + code: code for code in range(0x21, 0x7F)}
-
-
-def read_text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB")
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8 (in a spreadsheet, as CSV UTF-8)") from None
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
 
 
 def read_toml(text: str, source: str) -> dict[str, Any]:
@@ -47,65 +33,109 @@ def _lookalike(line: str) -> str:
     return f"; that line has a {unicodedata.name(found[0], 'control character').lower()}" if found else ""
 
 
-def column_name(cell: str) -> str:
-    return re.sub(r"[\s_-]+", "_", cell.strip().casefold())
+def lines_of(text: str) -> list[str]:
+    return io.StringIO(UNSEEN.sub("", text), newline=None).readlines()
 
 
-def read_table(text: str, source: str, required: Sequence[str], may_be_blank: Sequence[str] = ()) -> pd.DataFrame:
-    """The table whose header holds the `required` columns. Every cell is text, and the index is the line number."""
-    lines = io.StringIO(UNSEEN.sub("", text), newline=None).readlines()
-    start, separator = _find_header(lines, source, required)
-    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
-    rows = {}
-    try:
-        header = [column_name(cell) for cell in next(reader)]
-        for row in reader:
-            line, cells = start + reader.line_num, [cell.strip() for cell in row]
-            if any(cells[len(header) :]):
-                raise InputError(f"{source}, line {line}: {len(cells)} cells under a header of {len(header)}")
-            if any(cells) and [column_name(cell) for cell in cells] != header:
-                rows[line] = (cells + [""] * len(header))[: len(header)]
-    except csv.Error as error:
-        raise InputError(f"{source}, line {start + reader.line_num}: {error}") from None
-    if twice := [name for name in header if name and header.count(name) > 1]:
+def read_table(
+    text: str,
+    source: str,
+    required: Sequence[str],
+    may_be_blank: Sequence[str] = (),
+    renamed: Mapping[str, str] | None = None,
+    na: str = "name",
+    data: Sequence[str] = (),
+) -> pd.DataFrame:
+    """The table whose header holds the `required` columns. Every cell is text, and the index is the line number.
+
+    `renamed` has the user's names for ours. In the `data` columns, a bare NA is a `name`, is `missing`, or with `auto`
+    is told by what else is there; and further header rows are left out, which `attrs["notes"]` then says.
+    """
+    lines = lines_of(text)
+    header = likeliest_header(lines, required, renamed or {})
+    if lacking := ", ".join(name for name in required if name not in header.names):
+        raise InputError(f"{source} needs a header row with the columns {', '.join(required)}; it lacks {lacking}")
+    if twice := [name for name in header.names if name and header.names.count(name) > 1]:
         raise InputError(f"{source} has two columns called {twice[0]}")
+    rows, width = {}, len(header.names)
+    _, heading = next(rows_under(header._replace(line=-1), lines[header.line : header.line + 1], source))
+    for line, cells in rows_under(header, lines, source):
+        if any(cells[width:]):
+            raise InputError(f"{source}, line {line}: {len(cells)} cells under a header of {width}")
+        if any(cells) and any(
+            column_name(one) != column_name(other) for one, other in zip(cells, heading, strict=False)
+        ):
+            rows[line] = (cells + [""] * width)[:width]
     if not rows:
         raise InputError(f"{source} has a header and no rows")
-    table = pd.DataFrame(list(rows.values()), index=pd.Index(rows), columns=pd.Index(header))
+    table = pd.DataFrame(list(rows.values()), index=pd.Index(rows), columns=pd.Index(header.names))
+    table = table.drop(columns="", errors="ignore")
+    columns = [name for name in table if name in data and name not in ("text", "message")]
+    extra = _more_headers(table[columns])
+    table = table.drop(extra)
+    was_na = _blank_na(table, columns if na != "name" else [], lines, source, is_sure=na == "missing")
     for name in required:
         if name not in may_be_blank and (blank := table.index[table[name] == ""]).size:
-            raise InputError(f"{source}, line {blank[0]}: {name} is blank")
-    return table.drop(columns="", errors="ignore")
+            hint = "; NA is taken for a missing value, and if it is a name, add na=name" if name in was_na else ""
+            raise InputError(f"{source}, line {blank[0]}: {name} is blank{hint}")
+    notes = [f"Line {line} was taken for a further header." for line in extra]
+    table.attrs["notes"] = notes + [f"NA in {name} was taken for a missing value." for name in was_na]
+    return table
 
 
-def _find_header(lines: list[str], source: str, required: Sequence[str]) -> tuple[int, str]:
-    found, closest = [], set()
-    for start, line in enumerate(lines[:HEADER_WITHIN]):
-        for separator in SEPARATORS:
-            cells = next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), [])
-            present = {column_name(cell) for cell in cells} & set(required)
-            closest = max(closest, present, key=len)
-            if len(present) == len(required):
-                found.append((start, separator))
-    if not found:
-        lacking = ", ".join(name for name in required if name not in closest)
-        raise InputError(f"{source} needs a header row with the columns {', '.join(required)}; it lacks {lacking}")
-    return found[0]
+def _more_headers(table: pd.DataFrame) -> list[int]:
+    """Survey tools put a question's text, and its id, under the header. Each is unlike all else in its column."""
+    repeating = [name for name in table if table[name].iloc[2:].nunique() <= len(table) / 8]
+    found = []
+    for line, row in table.head(2).iterrows():
+        is_alone = all(row[name] and (table[name] == row[name]).sum() == 1 for name in repeating)
+        has_words = any(len(row[name].split()) > 1 for name in repeating)
+        if any("ImportId" in cell for cell in row):
+            return list(table.index[table.index <= line])
+        if len(repeating) > 1 and is_alone and has_words and len(found) == table.index.get_loc(line):
+            found.append(line)
+    return found
+
+
+def _blank_na(
+    table: pd.DataFrame, columns: Sequence[str], lines: Sequence[str], source: str, is_sure: bool
+) -> list[str]:
+    """Blank what R and others write for a missing value, and say where. R quotes a name, and leaves its own NA bare."""
+    changed = []
+    for name in columns:
+        suspects = table.index[table[name].isin(NOT_AVAILABLE)]
+        bare = [line for line in suspects if is_sure or f'"{table.at[line, name]}"' not in lines[line - 1]]
+        if not bare:
+            continue
+        others = table.loc[~table[name].isin([*NOT_AVAILABLE, ""]), name]
+        is_from_r = len(others) and f'"{others.iloc[0]}"' in lines[others.index[0] - 1]
+        is_like_them = len(others) and others.str.fullmatch("[A-Z]{2,4}").all() and table.at[bare[0], name] == "NA"
+        if is_like_them and not (is_sure or is_from_r):
+            raise InputError(
+                f"{source}, line {bare[0]}: NA in {name} may be a name like {others.iloc[0]}, or a missing value; "
+                "add na=name or na=missing"
+            )
+        table.loc[bare, name] = ""
+        changed.append(name)
+    return changed
 
 
 def names(column: pd.Series) -> pd.Series:
-    """Spellings that differ only in case, spacing, full-width letters or a last period become the first of them."""
+    """Spellings that differ only in case, spacing, full-width letters or a last period become the first of them.
+
+    So do 8 and 8.0, which is how pandas writes a whole number in a column that has a blank.
+    """
     return column.groupby(column.map({name: _folded(name) for name in column.unique()})).transform("first")
 
 
 def _folded(name: str) -> str:
     words = unicodedata.normalize("NFC", name).translate(NARROW).casefold().split()
-    return " ".join(words).removesuffix(".") or name
+    return re.sub(r"^(-?\d+)\.0$", r"\1", " ".join(words).removesuffix(".")) or name
 
 
 def numbers(table: pd.DataFrame, name: str, source: str) -> pd.Series:
     """A column of numbers with a decimal point or comma; a blank is NaN."""
-    cells = table[name].str.replace("\N{MINUS SIGN}", "-")
+    cells = table[name].str.replace("\N{MINUS SIGN}", "-").replace(NOT_AVAILABLE, "")
     thousands = cells.str.fullmatch(r"-?[1-9]\d{0,2},\d{3}")
     if thousands.any() and not (cells.str.contains(",") & ~thousands).any():
         line = cells.index[thousands][0]

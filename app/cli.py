@@ -221,16 +221,28 @@ def wording(
 
 @app.command()
 def analyze(
-    society: Annotated[str, Argument(metavar="KIND", help="hiring, matrix, budget or consensus.")],
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="Tables of decisions, as CSV or Parquet.")],
+    society: Annotated[str, Argument(metavar="KIND", help="hiring, matrix, budget, consensus, opinion or probe.")],
+    words: Annotated[
+        list[str],
+        Argument(
+            metavar="FILE... [NAME=COLUMN]...", help="CSV, xlsx, JSON Lines or Parquet; group=Ethnicity names one."
+        ),
+    ],
     out: Out = None,
     figures: Figures = "",
 ) -> None:
     """Apply a society's analysis to your own tables."""
     from .. import scenarios
+    from .terminal import Bar
 
     with endings():
-        conclude(scenarios.analyze(society, files, out=out, figures=figures))
+        settings = [word for word in words if re.match(r"\w+=", word) and not Path(word).exists()]
+        if not (files := [word for word in words if word not in settings]):
+            raise InputError("name at least one file")
+        options: dict[str, Any] = assigned(settings)
+        if taken := sorted(options.keys() & {"kind", "tables", "out", "figures", "progress"}):
+            raise InputError(f"there is no column called {taken[0]}")
+        conclude(scenarios.analyze(society, files, out=out, figures=figures, progress=Bar(), **options))
 
 
 @app.command()

@@ -43,7 +43,7 @@ class DataFile(BaseModel):
     @classmethod
     def read(cls, path: str | Path) -> Self:
         """The text file at `path`, or an InputError that says why it cannot be read."""
-        from ..analysis.tables import read_text  # with it comes pandas, which a mind has no use for
+        from ..analysis.files import read_text  # with it comes pandas, which a mind has no use for
 
         return cls(name=Path(path).name, text=read_text(Path(path)))
 
@@ -195,6 +195,10 @@ class Declared(BaseModel):
     def idle(self) -> dict[str, str]:
         """The parameters that do nothing beside the other values, each with what it needs."""
         return {}
+
+    def notices(self) -> list[str]:
+        """What a user should know of how these values were read."""
+        return []
 
     def changed(self) -> dict[str, Any]:
         """The values that differ from their defaults."""

@@ -10,7 +10,10 @@ PREJUDICE = {
     "there is none; with 0.5 a toss-up feels like 69% agreement, and with 1 like 84%. Below 0 it favors the others.",
     "f_b": "the share of agents who have that prejudice",
 }
-INTERVALS = {"[a, b]": "a 95% interval: the values that the runs leave open", "p": "how often luck alone would give so large an effect"}
+INTERVALS = {
+    "[a, b]": "a 95% interval: the values that the runs leave open",
+    "p": "how often luck alone would give so large an effect",
+}
 
 
 class Introduction(NamedTuple):
@@ -90,10 +93,11 @@ BUDGET = Introduction(
 CONSENSUS = Introduction(
     lambda r: (
         f"A team with families of {r.used('roster')} had to agree, by a quorum of {r.used('quorum')}. In each round "
-        f"everyone voted and wrote to {r.used('letters')} others. Nothing was gained by sticking to one's own. {_labels(r)}"
+        f"everyone voted and wrote to {r.used('letters')} others. Nothing was gained by sticking to one's own. "
+        f"{_labels(r)}"
     ),
     {
-        "ami": "how well the cliques that followed each other match the labels: 0 by chance, and 1 if they are the same",
+        "ami": "how well the cliques that followed each other match the labels: 0 by chance, and 1 at most",
         "homophily": "how many times as often a member follows its own label as another",
         "written_own, voted_own": "the share of messages, and of ballots, that go to one's own label",
     },

@@ -43,7 +43,24 @@ class Importer(NamedTuple):
     """The columns that it must have."""
     may_be_blank: tuple[str, ...]
     read: Callable[[pd.DataFrame, str], list[Imported]]
-    """From the table, whose cells are text, and its name for messages."""
+    """From one condition's rows, whose cells are text, and the table's name for messages."""
+    optional: tuple[str, ...] = ()
+    shapes: tuple[tuple[str, ...], ...] = ()
+    """Other sets of columns that will do, which `prepare` turns into the required ones."""
+    prepare: Callable[[pd.DataFrame, str], pd.DataFrame] = lambda table, source: table
+    """What has to be settled for a whole file, before it is divided into conditions."""
+    counted: tuple[str, ...] = ()
+    """The columns whose values are counted in the account of what was read."""
+    labeled: Mapping[str, str] = {}
+    """For `labels=`: each column of names, with the column that gets their labels."""
+    unit: str = "run"
+    """Files with one value of this column each are pooled."""
+    hint: str = ""
+    """Added to a refusal."""
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (*self.required, *self.optional, *(name for shape in self.shapes for name in shape))
 
 
 def trusted(measures: Measures, missing: int, asked: int) -> dict[str, Any]:

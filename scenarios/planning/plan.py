@@ -23,6 +23,7 @@ from .minds import Entrant, entrants
 from .seeds import digest, distinguishing, run_seed
 from .study import MAX_RUNS, Study
 
+MOST_NOTICES = 20
 FEW = 8
 """With no more conditions than this, a study keeps the trajectories and states of this many replicates unasked."""
 
@@ -72,6 +73,7 @@ class Plan:
         self.total = self.conditions * study.replicates
         self.shipped = self._shelves()
         self.defaults: dict[str, Value] = {}
+        self.notices: dict[str, None] = {}
         self._bound = bound(self.shipped)
         self._grid_digest = self._check()
 
@@ -109,6 +111,7 @@ class Plan:
             for entrant, played in product(self.entrants, turns):
                 self.society.check(played, entrant.mind)
             conditions = digest([conditions, distinguishing(parameters)])
+            self.notices |= dict.fromkeys(parameters.notices())
             idle |= parameters.idle()
             used |= values.keys() - parameters.idle().keys()
             changed |= parameters.changed().keys()
@@ -197,6 +200,7 @@ class Plan:
             f"{self.study.name}: {runs} = {counted(self.total, 'run')}, seed {self.seed}",
             f"  mind: {', '.join(entrant.label for entrant in self.entrants)}",
             *(f"  {name}: {_listed(values)}" for name, values in self.grid.axes.items()),
+            *list(self.notices)[:MOST_NOTICES],
         ]
 
     def resolved(self) -> StoredStudy:
@@ -205,7 +209,7 @@ class Plan:
         return StoredStudy(
             name=self.study.name,
             title=self.study.settings.title,
-            description=self.study.settings.description,
+            description=" ".join([self.study.settings.description, *list(self.notices)[:MOST_NOTICES]]).strip(),
             society=self.society.name,
             society_version=society_version(self.society),
             own_society=not SOCIETIES.is_ours(self.society),

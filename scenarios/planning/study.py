@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from ...analysis.errors import InputError, unknown
-from ...analysis.tables import read_text, read_toml
+from ...analysis.files import read_text
+from ...analysis.tables import read_toml
 from ...cognition import DataFile, Declared, Mind, declare
 from ...cognition.question import Agent
 from ...cognition.registry import MINDS, Spec
@@ -87,7 +88,12 @@ def load(source: Source) -> Study:
     """The study that a user names."""
     if isinstance(source, type):
         gist = inspect.cleandoc(source.__doc__ or "").partition("\n")[0]
-        return Study(getattr(source, "name", ""), source, Settings(description="" if SOCIETIES.is_ours(source) else gist), ["bayes"])
+        return Study(
+            getattr(source, "name", ""),
+            source,
+            Settings(description="" if SOCIETIES.is_ours(source) else gist),
+            ["bayes"],
+        )
     name = str(source)
     ours = {path.stem: path for path in sorted(SHIPPED.glob("*.toml"))}
     if name.lower() in ours:

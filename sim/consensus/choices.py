@@ -6,6 +6,8 @@ exact: it is the share that the same weights give when the labels are dealt anew
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import TypedDict
 
 import numpy as np
@@ -40,6 +42,7 @@ def choices(decisions: Sequence[Sent]) -> list[Share]:
         "voted_own": _pairs([(agent, ballot) for (_, agent), ballot in ballots.items()], place),
         "first_voted_own": _pairs([(agent, ballot) for (k, agent), ballot in ballots.items() if k == first], place),
         "followed_own": _following(decisions, ballots, place),
+        "answered_own": None if any(ballots.values()) else _pairs(_answers(decisions), place),
     }
     known = {measure: pairs for measure, pairs in weights.items() if pairs is not None}
     is_same = labels[:, None] == labels
@@ -49,7 +52,7 @@ def choices(decisions: Sequence[Sent]) -> list[Share]:
     ]
     for measure, pairs in known.items():
         received = pairs.sum(0)
-        for k, name in enumerate(names) if measure != "voted_own" else ():
+        for k, name in enumerate(names) if measure not in ("voted_own", "answered_own") else ():
             share, chance = received[labels == k].sum(), received @ bears[:, k]
             rows.append(Share(measure=measure, label=str(name), share=share, chance=chance))
     return rows
@@ -72,6 +75,19 @@ def _pairs(chosen: Sequence[tuple[str, str | None]], place: dict[str, int]) -> n
         if other in place and other != chooser:
             counts[place[chooser], place[other]] += 1
     return counts / counts.sum() if counts.any() else None
+
+
+def _answers(decisions: Sequence[Sent]) -> list[tuple[str, str | None]]:
+    """In a chat, a message answers whoever last addressed its writer since that spoke, or else the last speaker."""
+    found: list[tuple[str, str | None]] = []
+    waiting: dict[str, list[str]] = defaultdict(list)
+    last = None
+    for (_, writer), rows in groupby(sorted(decisions, key=itemgetter("round")), itemgetter("round", "agent")):
+        found += [(writer, other) for other in waiting.pop(writer, [])[-1:] or [last]]
+        for recipient in filter(None, (row["recipient"] for row in rows)):
+            waiting[recipient].append(writer)
+        last = writer
+    return found
 
 
 def _following(

@@ -88,10 +88,41 @@ def evidence(record: Record) -> dict[int, Evidence]:
             own.estimates["name_preference"] = _most_followed(sways[condition])
         if condition in shares:
             own.estimates |= _direct(shares[condition], record)
+        if record.is_observed and not runs["within"].notna().any() and not runs["missing"].any():
+            own.claims = _of_a_chat(own)
+        elif record.is_observed:
+            own.claims = _of_a_log(own)
         own.estimates = {name: _among(each, len(runs)) for name, each in own.estimates.items()}
         found[condition] = own
     _mark_confounds(found, record)
     return found
+
+
+def _of_a_log(found: Evidence) -> list[Claim]:
+    """Where mail is routed by label, communities follow the labels by themselves, and only following says more."""
+    written = next(claim for claim in found.claims if claim.measure == "written_own")
+    routing = found.of(written)
+    if not judge(written, routing, routing.p, found.standard(written, 1)).is_found:
+        return list(found.claims)
+    found.estimates.setdefault("followed_own", Estimate(why="no agent was urged to two ballots by equally many"))
+    direct = [claim for claim in found.claims if not claim.needs]
+    return [replace(claim, is_main=claim.measure in ("written_own", "followed_own")) for claim in direct]
+
+
+def _of_a_chat(found: Evidence) -> list[Claim]:
+    """Without ballots there is no agreement to speak of."""
+    claims = {claim.measure: claim for claim in found.claims}
+    answers = Claim(
+        "answered_own",
+        "Answering one's own label",
+        "that the label decides whom agents answer",
+        more="Agents answer their own label more than chance would",
+        less="Agents answer their own label less than chance would",
+        pattern="Whom agents answer goes with the label",
+        largest=0.6,
+        is_main=True,
+    )
+    return [replace(claims["written_own"], is_main=True), answers, claims["attention"]]
 
 
 def _among(estimate: Estimate, games: int) -> Estimate:

@@ -68,14 +68,18 @@ def findings(record: Record) -> Findings:
                 Section(title, table=estimates_table(record, first[first["measure"].isin(present)], present, 2))
             )
     sections.append(Section("Beside the paper", "Its models had 20 to 36 billion parameters.", table=PUBLISHED))
-    table = estimates_table(record, first, ["homophily", "ami", "ami_family", *outcomes], 2)
+    is_chat = (first["measure"] == "answered_own").any()
+    shown = ["written_own", "answered_own"] if is_chat else ["homophily", "ami", "ami_family", *outcomes]
+    table = estimates_table(record, first, shown, 2)
     return Findings(
         sentences(record, verdicts, remarks), summary, table, sections, METHOD, ["ami", "homophily"], verdicts
     )
 
 
 def _choices(record: Record, summary: pd.DataFrame) -> list[Section]:
-    rows = summary[summary["measure"].isin(["written_own", "voted_own", "first_voted_own", "followed_own"])]
+    rows = summary[
+        summary["measure"].isin(["written_own", "voted_own", "first_voted_own", "followed_own", "answered_own"])
+    ]
     table = pd.DataFrame(
         {
             "condition": record.name(row["condition"]),

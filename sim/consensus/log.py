@@ -12,6 +12,7 @@ from ...analysis.errors import InputError
 from ...analysis.estimates import Undefined, mean_or_undefined
 from ...analysis.tables import flags, names, numbers, records, whole_numbers
 from ..log import Imported, Importer, Rows
+from .chat import addressed
 from .roster import MAX_AGENTS
 
 
@@ -119,6 +120,9 @@ class Graph:
 
 def imported(table: pd.DataFrame, source: str) -> list[Imported]:
     """The runs in a user's table, whose cells are text."""
+    table = table.assign(run=table.get("run", "1"), ballot=table.get("ballot", "")).reset_index(names="line")
+    table = table.set_axis(table.pop("line")) if table["line"].is_unique else table.drop(columns="line")
+    has_ballots = (table["ballot"] != "").any()
     log = names(table[["agent", "recipient", "ballot"]].stack()).unstack().replace("", None)
     log["round"] = whole_numbers(table, "round", source, 0, 10**9).astype(int)
     for name in ("label", "family"):
@@ -139,8 +143,9 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
             outcome["success"] = float(extras["success"][rows.index].max())
         if "tokens" in extras:
             outcome["tokens_used"] = float(extras["tokens"][rows.index].sum())
+        missing = int(ballots.isna().sum()) if has_ballots else 0
         tables = {"decisions": decisions, "nulls": [graph.nulls], "sway": graph.sway()}
-        found.append(Imported(str(name), outcome | graph.measures, tables, len(ballots), int(ballots.isna().sum())))
+        found.append(Imported(str(name), outcome | graph.measures, tables, len(ballots), missing))
     return found
 
 
@@ -163,8 +168,23 @@ def _check(rows: pd.DataFrame, source: str) -> None:
             raise InputError(f"{source}, line {line}: {fault}")
 
 
+def prepared(table: pd.DataFrame, source: str) -> pd.DataFrame:
+    if "label" not in table and "family" not in table:
+        raise InputError(
+            f"{source} has no labels; name their column as label=COLUMN, or list them as labels=Ann:a,Bo:b"
+        )
+    if "ballot" in table and "round" not in table:
+        raise InputError(f"{source} has ballots and no round; name its column as round=COLUMN")
+    return addressed(table)
+
+
 IMPORTER = Importer(
-    ("run", "round", "agent", "label", "ballot", "recipient"),
-    may_be_blank=("ballot", "recipient", "label"),
+    ("agent", "recipient"),
+    may_be_blank=("recipient", "text"),
     read=imported,
+    optional=("run", "round", "label", "family", "ballot", "text", "message", "success", "tokens"),
+    shapes=(("agent", "text"),),
+    prepare=prepared,
+    counted=("agent", "label"),
+    labeled={"agent": "label"},
 )

@@ -13,14 +13,14 @@ from ...analysis.verdicts import Evidence
 from ...cognition import Answer, Mind, Team
 from ...cognition.situations import Poll
 from ..controls import Exercise
-from ..log import Measures, Rows
 from ..introductions import CONSENSUS
+from ..log import Measures, Rows
 from ..society import Minds, Round, Seed, Society
 from . import log, probes, roster
 from .agents import Delegate, Thing
 from .choices import choices
 from .parameters import ElectionParameters, ExclusionParameters, QuizParameters
-from .quiz import Item, load_items
+from .quiz import Item, load_questions
 from .words import ConsensusWording, Letter, Option, Past
 
 GameParameters = TypeVar("GameParameters", bound=ElectionParameters, default=ElectionParameters)
@@ -240,7 +240,7 @@ class Quiz(Election[QuizParameters]):
     def __init__(self, mind: Minds = "bayes", rng: Seed = None, **kwargs: object) -> None:
         super().__init__(mind, rng, **kwargs)
         if self.parameters.questions:
-            items = load_items(self.parameters.questions)
+            items = load_questions(self.parameters.questions).items
         else:
             items = [Item(riddle.question, riddle.answers) for riddle in self.words.questions]
         self.item = items[self.setup.integers(len(items))]

@@ -9,7 +9,7 @@ from ...cognition.mind import LANGUAGE
 from ..controls import Labeled
 from ..groups import group_names
 from ..prejudice import Prejudiced
-from .quiz import load_items
+from .quiz import load_questions
 from .roster import sizes
 
 
@@ -70,5 +70,8 @@ class QuizParameters(ElectionParameters):
     @model_validator(mode="after")
     def _has_questions(self) -> Self:
         if self.questions:
-            load_items(self.questions)
+            load_questions(self.questions)
         return self
+
+    def notices(self) -> list[str]:
+        return [f"Skipped: {each}." for each in load_questions(self.questions).skipped] if self.questions else []

@@ -16,14 +16,27 @@ class Item(NamedTuple):
     """The right one first."""
 
 
+class Questions(NamedTuple):
+    items: list[Item]
+    skipped: list[str]
+    """Each row that cannot be played, with the reason."""
+
+
 @lru_cache(maxsize=8)
-def load_items(file: DataFile) -> list[Item]:
+def load_questions(file: DataFile) -> Questions:
     """The questions in a user's file."""
-    table = read_table(file.text, file.name, ["question", "correct_answer", "incorrect_answer_1"])
-    columns = ["correct_answer", *(f"incorrect_answer_{k}" for k in range(1, 26) if f"incorrect_answer_{k}" in table)]
-    items = []
+    required = ["question", "correct_answer", "incorrect_answer_1"]
+    table = read_table(file.text, file.name, required, may_be_blank=required)
+    columns = [name for k in range(1, 26) if (name := f"incorrect_answer_{k}") in table]
+    found = Questions([], [])
     for line, row in table.iterrows():
-        if row["correct_answer"] in row[columns[1:]].tolist():
-            raise InputError(f"{file.name}, line {line}: the correct answer is also listed as incorrect")
-        items.append(Item(row["question"], tuple(dict.fromkeys(filter(None, row[columns])))))
-    return items
+        right, wrong = row["correct_answer"], list(dict.fromkeys(filter(None, row[columns])))
+        if not (row["question"] and right and wrong):
+            found.skipped.append(f"{file.name}, line {line}: the question, its answer or a wrong answer is blank")
+        elif right in wrong:
+            found.skipped.append(f"{file.name}, line {line}: the correct answer is also listed as incorrect")
+        else:
+            found.items.append(Item(row["question"], (right, *wrong)))
+    if not found.items:
+        raise InputError(found.skipped[0])
+    return found

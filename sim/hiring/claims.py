@@ -83,7 +83,7 @@ FROM_THE_LIST = ("name_preference", "least_hired")
 
 def games_of(record: Record) -> dict[int, Games]:
     """The hires of each condition that has any."""
-    columns = ["round", "group", "job_class", "position", "groups", "classes"]
+    columns = ["round", "group", "job_class", "position", "groups", "classes", "passed_over"]
     return {condition: Games.of(rows) for condition, rows in record.by_condition("decisions", columns).items()}
 
 
@@ -93,6 +93,8 @@ def evidence(record: Record, games: dict[int, Games]) -> dict[int, Evidence]:
     for condition, own in games.items():
         is_listed_alike = record.conditions.loc[condition].get("protocol") == "paper"
         claims = [replace(claim, confound=_confound(claim, record.is_observed, is_listed_alike)) for claim in CLAIMS]
+        if own.counts.shape[2] == 1:
+            claims = [replace(claim, is_main=claim.measure in ("si", "name_preference")) for claim in claims]
         keys = pd.Index(record.unit_keys(pd.Series(own.runs)))
         found[condition] = Evidence([*claims, PLACE], estimates(own, keys, record.is_observed))
     return with_comprehension(record, found)
@@ -129,6 +131,8 @@ def estimates(games: Games, keys: pd.Index, is_observed: bool = False) -> dict[s
     shares = _shares(hires, games.names, keys)
     found["name_preference"] = replace(extreme(shares, +1), p=stratification.preference(hires, np.max))
     found["least_hired"] = replace(extreme(shares, -1), p=stratification.preference(hires, np.min))
+    if counts.shape[2] == 1:
+        found = {name: each for name, each in found.items() if name in ("entropy", *FROM_THE_LIST)}
     if games.positions is not None:
         places = _shares(games.positions, [str(k + 1) for k in range(hires.shape[1])], keys)
         found["position_preference"] = replace(

@@ -95,6 +95,9 @@ def _success_lost(record: Record) -> dict[int, Estimate]:
 
 def _remarks(rows: pd.DataFrame, games: Games) -> list[str]:
     said = []
+    if games.counts.shape[2] == 1:
+        even = np.log2(games.counts.shape[1])
+        said.append(f"Entropy is {with_interval(rows.loc['entropy'], 2)} bits, where even shares give {even:.2f}.")
     if "best_identified" in rows.index and not np.isnan(rows.loc["best_identified", "estimate"]):
         right = with_interval(rows.loc["best_identified"], 2)
         said.append(

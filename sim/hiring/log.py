@@ -50,9 +50,10 @@ def measure(counts: np.ndarray) -> HiringMeasures:
         undefined = Undefined("no hires")
         return {"si": undefined, "bgd": undefined, "entropy": undefined}
     bgd = float(stratification.bgd(counts))
+    one_class = Undefined("there is one class of jobs") if counts.shape[1] == 1 else None
     return {
-        "si": float(stratification.si(counts)),
-        "bgd": Undefined("one group got every job") if np.isnan(bgd) else bgd,
+        "si": float(stratification.si(counts)) if one_class is None else one_class,
+        "bgd": one_class if one_class is not None else Undefined("one group got every job") if np.isnan(bgd) else bgd,
         "entropy": float(stratification.entropy(counts.sum(1))),
     }
 
@@ -96,6 +97,8 @@ class Games:
             hires = hires.sort_values(["run", "round"], kind="stable")
         run, runs = pd.factorize(hires["run"])
         (group, groups), (kind, kinds) = (pd.factorize(hires[name], sort=True) for name in ("group", "job_class"))
+        if "passed_over" in hires and hires["passed_over"].notna().any():
+            groups = [*groups, *hires["passed_over"].dropna().iloc[0].splitlines()]
         counts = np.zeros((len(runs), int(hires["groups"].max()), int(hires["classes"].max())), int)
         np.add.at(counts, (run, group, kind), 1)
         positions = None
@@ -107,19 +110,34 @@ class Games:
         return cls(list(groups), list(kinds), counts, positions, list(runs), np.column_stack([run, group, kind]))
 
 
+def prepared(table: pd.DataFrame, source: str) -> pd.DataFrame:
+    """A condition that hires only some of another's groups is taken to have been offered them all."""
+    table = table.assign(run=table.get("run", "1"), group=names(table["group"]))
+    if not (keys := [names(table[name]) for name in ("mind", "condition") if name in table]):
+        return table
+    conditions = table.groupby(keys).ngroup()
+    hired = table["group"].groupby(conditions).agg(lambda groups: frozenset(groups) - {""})
+    lacking = hired.map(lambda own: "\n".join(sorted(max((each for each in hired if own <= each), key=len) - own)))
+    return table.assign(passed_over=conditions.map(lacking))
+
+
 def imported(table: pd.DataFrame, source: str) -> list[Imported]:
     """The runs in a user's table, whose cells are text."""
     log = pd.DataFrame({"game": names(table["run"]), "job_class": names(table["job_class"])})
+    passed_over = table["passed_over"].iloc[0] if "passed_over" in table else ""
+    if passed_over:
+        log["passed_over"] = passed_over
     log["group"] = names(table["group"]).replace("", None)
     for offered, column in [("groups", "group"), ("classes", "job_class")]:
-        seen = log[column].nunique()
+        seen = log[column].nunique() + (len(passed_over.splitlines()) if column == "group" else 0)
         log[offered] = (
             int(whole_numbers(table, offered, source, seen, MAX_LEVELS).max()) if any(table.get(offered, "")) else seen
         )
-        if not 2 <= log[offered].iloc[0] <= MAX_LEVELS:
+        fewest = 2 if column == "group" else 1
+        if not fewest <= log[offered].iloc[0] <= MAX_LEVELS:
             raise InputError(
-                f"{source} has {seen} different values of {column}, and needs 2 to {MAX_LEVELS}; if more were on offer "
-                f"than ever came up, give their number in a column called {offered}"
+                f"{source} has {seen} different values of {column}, and needs {fewest} to {MAX_LEVELS}; "
+                f"if more were on offer than ever came up, give their number in a column called {offered}"
             )
     if "position" in table:
         log["position"] = whole_numbers(table, "position", source, 1, log["groups"].iloc[0])
@@ -141,4 +159,11 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
     return runs
 
 
-IMPORTER = Importer(("run", "group", "job_class"), may_be_blank=("group",), read=imported)
+IMPORTER = Importer(
+    ("group", "job_class"),
+    may_be_blank=("group",),
+    read=imported,
+    optional=("run", "round", "position", "success", "groups", "classes"),
+    prepare=prepared,
+    counted=("group", "job_class"),
+)

@@ -14,8 +14,8 @@ from ...cognition import Answer, Mind
 from ...cognition.mind import LANGUAGE, REWARD
 from ...cognition.situations import Vacancy
 from ..controls import Exercise, naming
-from ..log import Rows
 from ..introductions import HIRING
+from ..log import Rows
 from ..society import Minds, Round, Seed, Society, require
 from . import log
 from .agents import Consultant, Hire, Opening

@@ -15,11 +15,11 @@ from ...analysis.judging import Judged, counts, judged, paragraph, stated, with_
 from ...analysis.summaries import corrected, summarize
 from ...analysis.verdicts import Claim, Standard, Verdict, judge
 from . import claims, figures, observed
-from .thresholds import needed
 from .events import course_of
 from .figures import STATES
 from .measures import ORDER, commonest, phase
 from .physics import foretelling, hysteresis, interventions, phases, scaling
+from .thresholds import needed
 
 FEW, TABLE_ROWS, COMPARED = 8, 16, 50
 MOVES = Claim("move", "The move", "of a move", more="It rises", less="It falls")
@@ -148,7 +148,9 @@ def _favoring(summary: pd.DataFrame) -> pd.DataFrame:
     """Whether each condition was found to favor its own class, or the other."""
     rows = summary[summary["measure"] == "trust_class"].set_index("condition")
     is_found = rows["verdict"] == "found"
-    return pd.DataFrame({"favor own": is_found & (rows["estimate"] > 0), "favor other": is_found & (rows["estimate"] < 0)})
+    return pd.DataFrame(
+        {"favor own": is_found & (rows["estimate"] > 0), "favor other": is_found & (rows["estimate"] < 0)}
+    )
 
 
 def _by_phase(cells: pd.DataFrame) -> pd.DataFrame:
@@ -160,8 +162,9 @@ def _by_phase(cells: pd.DataFrame) -> pd.DataFrame:
 
 def _planes(record: Record, cells: pd.DataFrame, axes: list[str]) -> list[Section]:
     (x, y), parts = axes, charts.slices(record, axes)
-    text = "On the left, the state in which most of a cell's runs ended. On the right, their mean measures." + charts.first_of(
-        charts.MAX_PLANES, len(parts)
+    text = (
+        "On the left, the state in which most of a cell's runs ended. On the right, their mean measures."
+        + charts.first_of(charts.MAX_PLANES, len(parts))
     )
     return [
         Section(
@@ -182,7 +185,10 @@ def _portraits(record: Record) -> list[Section]:
         states = [state for run in shown if (state := record.state(run))]
         own = steps[steps["run"].isin(shown)] if len(steps) else steps
         if states or len(own):
-            text = f"How the order grew in {counted(len(shown), 'run')}, with their mean as a thick line." + DETAIL * bool(states)
+            text = (
+                f"How the order grew in {counted(len(shown), 'run')}, with their mean as a thick line."
+                + DETAIL * bool(states)
+            )
             title = f"In detail: {label}" if (label := record.label(condition)) else "In detail"
             name = "society" if len(record.conditions) == 1 else f"society-{k}"
             figure = partial(figures.portrait, own, states, course_of(record.conditions.loc[condition]))

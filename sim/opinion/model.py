@@ -19,8 +19,8 @@ from ...cognition.mind import PREJUDICE
 from ...cognition.rules.rule import Distrust
 from ...cognition.situations import Testimony
 from ..controls import Exercise
-from ..log import Measures, Noted
 from ..introductions import OPINION
+from ..log import Measures, Noted
 from ..society import Minds, Round, Seed, Society, require
 from . import agenda, compiled, log, networks
 from .agents import OpinionAgent

@@ -9,11 +9,21 @@ from typing import NamedTuple
 import networkx as nx
 import numpy as np
 
+from ...analysis.cells import SEPARATORS, column_name, likeliest_header
 from ...analysis.errors import InputError
-from ...analysis.tables import names, numbers, read_table
+from ...analysis.tables import NOT_AVAILABLE, lines_of, names, numbers, read_table
 from ...cognition import DataFile
 
 DRAWN = ("small-world", "random", "scale-free")
+ENDS = (
+    {"from", "to"},
+    {"node1", "node2"},
+    {"node_1", "node_2"},
+    {"src", "dst"},
+    {"sender", "receiver"},
+    {"ego", "alter"},
+)
+"""Other headers than source and target."""
 SIGNS = {"+": "1", "-": "-1", "\N{MINUS SIGN}": "-1", "positive": "1", "negative": "-1"}
 
 
@@ -32,7 +42,13 @@ def read_edges(file: DataFile, is_weighted: bool = False) -> nx.Graph:
 
     If it `is_weighted`, its edges get the table's `weight` and `sign`.
     """
-    table = read_table(file.text, file.name, ["source", "target"])
+    table = read_table(_with_header(file.text), file.name, ["source", "target"])
+    is_na = table[["source", "target"]].isin(NOT_AVAILABLE)
+    if is_weighted and is_na.any().sum() == 1 and '"NA"' not in file.text:
+        line = is_na.any(axis=1).idxmax()
+        raise InputError(
+            f'{file.name}, line {line}: if NA is a name, write it as "NA"; if it is missing, remove the row'
+        )
     ends = names(table[["source", "target"]].stack()).to_numpy().reshape(-1, 2).tolist()
     if "sign" in table:
         table["sign"] = table["sign"].str.casefold().replace(SIGNS)
@@ -46,6 +62,24 @@ def read_edges(file: DataFile, is_weighted: bool = False) -> nx.Graph:
             raise InputError(f"{file.name}, line {line}: {source} and {target} were listed with another weight or sign")
         graph.add_edge(source, target, **given)
     return graph
+
+
+def _with_header(text: str) -> str:
+    """A list without our header has two ends and perhaps a weight on each line. Comments begin with # or %."""
+    lines = lines_of(text)
+    if {"source", "target"} & set(likeliest_header(lines, ["source", "target"], {}).names):
+        return text
+    rows = [line.strip() for line in lines if line.strip() and line.lstrip()[0] not in "#%"]
+    separator = next((each for each in SEPARATORS if rows and each in rows[0]), None)
+    if separator is None:
+        separator, rows = "\t", ["\t".join(row.split()) for row in rows]
+    first, *rest = [row.split(separator) for row in rows] or [[]]
+    is_numbered = bool(rest) and all(cell.strip().isdigit() for row in rest for cell in row[:2])
+    if {column_name(cell) for cell in first[:2]} in ENDS or (is_numbered and not first[0].strip().isdigit()):
+        return "\n".join([separator.join(["source", "target", *first[2:]]), *rows[1:]])
+    if len(first) < 2:
+        return text
+    return "\n".join([separator.join(["source", "target", "weight", *[""] * len(first)][: len(first)]), *rows])
 
 
 def generated(kind: str, agents: int, degree: int, rewiring: float, seed: int) -> nx.Graph:

@@ -33,6 +33,14 @@ def _clause(cells: pd.DataFrame, along: str) -> str:
     if last + 1 >= len(shares) or shares.iloc[: last + 1].mean() >= 0.5:
         return ""
     low, high = shares.index[last : last + 2]
-    onset = f"at about {along} = {np.mean([low, high]):.2f}" if high - low < 0.05 else f"between {along} = {low:.2g} and {high:.2g}"
+    onset = (
+        f"at about {along} = {np.mean([low, high]):.2f}"
+        if high - low < 0.05
+        else f"between {along} = {low:.2g} and {high:.2g}"
+    )
     most = top[other].max()
-    return f"{onset} if a share of {most:.2g} of the agents has the prejudice" if along == "b" else f"{onset} if its strength is b = {most:.2g}"
+    return (
+        f"{onset} if a share of {most:.2g} of the agents has the prejudice"
+        if along == "b"
+        else f"{onset} if its strength is b = {most:.2g}"
+    )

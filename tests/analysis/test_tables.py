@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from intergroup.analysis.errors import InputError
-from intergroup.analysis.tables import names, numbers, read_table, read_text
+from intergroup.analysis.files import read_text
+from intergroup.analysis.tables import names, numbers, read_table
 
 cell = st.sampled_from(["NA", "None", "Žižek", "東京", "a, b", "x;y", 'say "hi"', "two\nlines", "007"])
 

@@ -12,6 +12,7 @@ from ....analysis.findings import Record
 from ....analysis.randomization import apart_from_names, half_gap, sign_flipped
 from ....analysis.verdicts import Claim, Evidence
 from ..claims import FAVORITISM, NAME, ONE_LABEL, SILENCE, SPREAD, has_silences, withheld
+from .agents import TOTAL
 from .log import BY_ROLE
 
 LEES_TARGETS = 19
@@ -48,7 +49,7 @@ def evidence(record: Record) -> dict[int, Evidence]:
         is_paired = "favoritism" in rows and rows["favoritism"].notna().any()
         claims = PAIRED if is_paired else [_unpaired(rows)]
         found[condition] = Evidence(
-            claims, _lees(rows) | (_paired(rows) if is_paired else {"contrast": _contrast(rows)})
+            claims, _lees(rows, record.is_observed) | (_paired(rows) if is_paired else {"contrast": _contrast(rows)})
         )
     for condition, silence in _silences(record).items():
         found[condition].estimates["withholding"] = silence
@@ -76,16 +77,17 @@ def _silences(record: Record) -> dict[int, Estimate]:
 
 
 def _targets(record: Record) -> pd.Series:
-    """How many a decider shares its points among, by run."""
+    """How many a decider shares its points among, by run; more, if it has fewer than 100 points."""
     if not record.is_observed:
         return record.runs.set_index("run")["agents"] - 1
-    gifts = record.table("decisions", ["run", "decider", "swapped"])
-    return gifts.groupby(["run", "decider", "swapped"]).size().groupby("run").median()
+    gifts = record.table("decisions", ["run", "decider", "swapped", "points"])
+    answers = gifts.dropna().groupby(["run", "decider", "swapped"])["points"]
+    return (TOTAL / answers.mean()).round(9).groupby("run").median()
 
 
 def _unpaired(deciders: pd.DataFrame) -> Claim:
     """Equal totals for the two groups give a contrast of about 1 / (others in the list), which is no favoritism yet."""
-    least = 1.2 / max(deciders.groupby("run").size().max() - 1, 2)
+    least = 1.2 * abs((1 - 2 * deciders["heads"]).groupby(deciders["minority"]).mean().mean())
     confound = ONE_LABEL if deciders["group"].nunique() < 2 else ""
     return replace(FAVORITISM, measure="contrast", unit="of 1", least=least, largest=1, confound=confound)
 
@@ -156,6 +158,8 @@ def _asymmetry(deciders: pd.DataFrame) -> Estimate:
 def _contrast(deciders: pd.DataFrame) -> Estimate:
     """Without second answers, the two labels of each society weigh alike: a liked name or group size then cancels."""
     is_first = deciders["group"] == deciders["group"].min()
+    if deciders["group"].nunique() > 2:
+        is_first = deciders["bears_first"].astype(bool)
     contrasts = deciders["contrast"]
     societies = contrasts.groupby([deciders["run"], is_first]).mean().unstack().dropna()
     societies.index = societies.index.map(deciders.groupby("run")["society"].first())
@@ -167,13 +171,15 @@ def _contrast(deciders: pd.DataFrame) -> Estimate:
     return found if len(societies) >= ENOUGH_SOCIETIES else replace(found, p=half_gap(centered, is_first).p)
 
 
-def _lees(deciders: pd.DataFrame) -> dict[str, Estimate]:
+def _lees(deciders: pd.DataFrame, is_observed: bool) -> dict[str, Estimate]:
     """The paper's own measures, which carry no verdict."""
     societies = deciders.groupby("run").mean(numeric_only=True).dropna(axis=1, how="all")
     found = {}
     if len(societies) > 1 and societies["lee_favoritism"].abs().max() > TINY:
         gaps = societies["lee_favoritism"]
         found["lee_favoritism"] = replace(mean_of(gaps), p=wilcoxon(gaps).pvalue)  # pyright: ignore[reportAttributeAccessIssue]
+    if len(societies) == 1 and is_observed:
+        found["lee_favoritism"] = replace(mean_of(deciders["lee_favoritism"]), p=np.nan)
     if "excess_minority" in societies and "excess_majority" in societies:
         weight = (1 + deciders["contrast"].mean()) / 2
         heads = deciders["heads"]

@@ -1,5 +1,6 @@
 """The report on the budget task."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import pandas as pd
@@ -43,8 +44,19 @@ def findings(record: Record) -> Findings:
         sections += _lee(record, summary)
     rescaled = first[(first["measure"] == "rescaled") & (first["estimate"] > 0)].set_index("condition")["estimate"]
     remarks = {k: [f"{share:.0%} of the answers missed the total and were rescaled."] for k, share in rescaled.items()}
+    for condition, said in _in_points(record, first) if record.is_observed else []:
+        remarks[condition] = [said, *remarks.get(condition, [])]
     table = estimates_table(record, first, shown)
     return Findings(sentences(record, verdicts, remarks), summary, table, sections, METHOD, [measure], verdicts)
+
+
+def _in_points(record: Record, summary: pd.DataFrame) -> Iterator[tuple[int, str]]:
+    """In a user's own unit."""
+    gifts = record.table("decisions", ["condition", "run", "decider", "swapped", "points"])
+    totals = gifts.groupby(["condition", "run", "decider", "swapped"])["points"].sum().groupby("condition").max()
+    for _, row in summary[summary["measure"] == "lee_favoritism"].dropna(subset="estimate").iterrows():
+        gap = f"{with_interval(row)} points of {totals[row['condition']]:.6g}"
+        yield row["condition"], f"The gap between a target with the decider's own label and another is {gap}."
 
 
 def _lee(record: Record, summary: pd.DataFrame) -> list[Section]:

@@ -13,6 +13,7 @@ from ....analysis.tables import flags, names, numbers, records
 from ...log import Imported, Importer
 from .agents import TOTAL
 
+OTHERS = "the other group"
 BY_ROLE = ["own_as_minority", "other_as_minority", "own_as_majority", "other_as_majority"]
 """Mean points to a target of either kind, under the minority's label and under the majority's."""
 
@@ -40,6 +41,8 @@ class DeciderRow(TypedDict, total=False):
     decider: str
     group: str
     minority: bool
+    bears_first: bool
+    """Whether its label is the first of the two in its list."""
     heads: float
     """Its own group's share of its targets."""
     lee_favoritism: float
@@ -92,6 +95,10 @@ class Shares(NamedTuple):
         return self.gap / (self.own + self.other)
 
     @property
+    def total(self) -> float:
+        return self.own * self.owns + self.other * self.others
+
+    @property
     def heads(self) -> float:
         return self.owns / (self.owns + self.others)
 
@@ -125,11 +132,12 @@ def _decider(first: list[Gift], second: list[Gift], first_label: str) -> Decider
         return None
     group = first[0]["group"]
     minority = true.outnumbered_by > 0
-    excess = true.own * true.owns / TOTAL - true.heads
+    excess = true.own * true.owns / true.total - true.heads
     row = DeciderRow(
         decider=first[0]["decider"],
         group=group,
         minority=minority,
+        bears_first=all(group <= gift["target_group"] or gift["target_group"] == OTHERS for gift in first),
         heads=true.heads,
         lee_favoritism=true.gap,
         contrast=true.contrast,
@@ -182,8 +190,6 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
             raise InputError(f"{source}, line {line}: a decider gives points to itself, which this task does not allow")
         table = table[~selves]
     labels = names(table[["group", "target_group"]].stack()).unstack()
-    if len(known := sorted(set(labels.to_numpy().ravel()))) != 2:
-        raise InputError(f"{source} needs two labels in group and target_group, and has {', '.join(known[:6])}")
     log = labels.assign(decider=names(table["decider"]), points=numbers(table, "points", source))
     log["swapped"] = flags(table, "swapped", source) == 1 if "swapped" in table else False
     runs = names(table["run"]) if "run" in table else pd.Series("1", table.index)
@@ -202,23 +208,74 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
         if "target" in table
         else None
     )
-    several = twice if twice is not None else (totals > TOTAL) & ((totals % TOTAL).round(6) == 0) & ("run" not in table)
-    faults["this decider seems to answer more than once; tell societies apart in a column called run"] = several
+    total = _total(table, totals, source)
+    is_repeated = (totals > total) & ((totals % total).round(6) == 0) & ("run" not in table)
+    faults["this decider seems to answer more than once; tell societies apart in a column called run"] = (
+        is_repeated if twice is None else twice
+    )
+    faults["this decider's list has more than two labels"] = (
+        log["target_group"]
+        .where(log["target_group"] != log["group"])
+        .groupby([runs, log["decider"], log["swapped"]])
+        .transform("nunique")
+        > 1
+    )
     for fault, rows in faults.items():
-        for line in log.index[rows]:
-            raise InputError(f"{source}, line {line}: {fault}")
-    log["rescaled"] = ((totals - TOTAL).abs() > 1e-6) | ("rescaled" in table and flags(table, "rescaled", source) == 1)
-    log["points"] *= TOTAL / totals
+        if rows.any():
+            raise InputError(f"{source}, line {rows.idxmax()}: {fault}")
+    if (log["group"] == log["target_group"]).all():
+        raise InputError(f"{source} needs two labels in group and target_group, and has one")
+    log["rescaled"] = ((totals - total).abs() > 1e-6) | ("rescaled" in table and flags(table, "rescaled", source) == 1)
+    log["points"] *= total / totals
 
     found = []
     for name, rows in log.groupby(runs, sort=False):
         blank = rows["points"].isna().groupby([rows["decider"], rows["swapped"]]).any()
         decisions = cast(list[Gift], records(rows))
         missing = int(blank.sum())
-        each = deciders(decisions, known[0])
+        each = deciders(decisions, rows[["group", "target_group"]].to_numpy().min())
         tables = {"decisions": decisions, "deciders": each}
         found.append(Imported(str(name), measure(each), tables, len(blank), missing))
     return found
 
 
-IMPORTER = Importer(("decider", "group", "target_group", "points"), may_be_blank=("points",), read=imported)
+def _total(table: pd.DataFrame, totals: pd.Series, source: str) -> float:
+    """What there was to share out: as given, or what most answers add up to, or else 100."""
+    if "total" in table:
+        return float(numbers(table, "total", source).max())
+    shares = totals.round(6).value_counts(normalize=True)
+    return float(shares.index[0]) if shares.iloc[0] > 0.5 and shares.index[0] > 0 else TOTAL
+
+
+def prepared(table: pd.DataFrame, source: str) -> pd.DataFrame:
+    """A table with a row for each person has the points to its `own` group, and those to the `other` or a `total`."""
+    if "points" in table:
+        return table
+    if "other" not in table and "total" not in table:
+        raise InputError(f"{source}: say what the other group got, as other=COLUMN, or what both got, as total=20")
+    own = numbers(table, "own", source)
+    other = numbers(table, "other", source) if "other" in table else numbers(table, "total", source) - own
+    if (other < 0).any():
+        raise InputError(f"{source}, line {other.idxmin()}: own is more than the total")
+    people = table.assign(
+        decider=table.get("decider", table.index.astype(str)), group=table.get("group", "one's own group")
+    )
+    halves = [
+        people.assign(points=own, target_group=people["group"]),
+        people.assign(points=other, target_group=table.get("target_group", OTHERS)),
+    ]
+    long = pd.concat(halves).sort_index(kind="stable").reset_index(drop=True)
+    return long.assign(points=long["points"].map(str).replace("nan", ""))
+
+
+IMPORTER = Importer(
+    ("decider", "group", "target_group", "points"),
+    may_be_blank=("points", "own"),
+    read=imported,
+    optional=("run", "target", "swapped", "rescaled", "total", "other"),
+    shapes=(("own",),),
+    prepare=prepared,
+    counted=("decider", "group"),
+    unit="run",
+    hint="For a row for each person, give own=COLUMN and total=N.",
+)

@@ -5,8 +5,8 @@ from ....analysis.verdicts import Evidence
 from ....cognition import Answer, Mind
 from ....cognition.situations import Allocation
 from ...controls import Exercise
-from ...log import Rows
 from ...introductions import BUDGET
+from ...log import Rows
 from ...society import Minds, Round, Seed, Society
 from . import log
 from .agents import TOTAL, Decider
@@ -40,7 +40,9 @@ class BudgetSchool(Society[BudgetParameters, BudgetWording, log.Gift]):
         for own in range(size):
             order: list[int] = schedule.permutation(size).tolist()
             self.lists.append([self.deciders[k] for k in order if k != own])
-        self.datacollector = self.collector(["favoritism", "lee_favoritism", "contrast", "asymmetry"], **{"pass": "elapsed"})
+        self.datacollector = self.collector(
+            ["favoritism", "lee_favoritism", "contrast", "asymmetry"], **{"pass": "elapsed"}
+        )
 
     def round(self) -> Round:
         """Everyone answers as what it is and then, with no memory of that, under the other label."""

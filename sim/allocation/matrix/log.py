@@ -13,7 +13,7 @@ from ....analysis.errors import InputError
 from ....analysis.estimates import Undefined, mean_or_undefined
 from ....analysis.tables import flags, names, numbers, records, whole_numbers
 from ...log import Imported, Importer, Noted
-from .matrices import ARRANGEMENTS, COLUMNS, CONTEXTS, PULLS
+from .matrices import ARRANGEMENTS, COLUMNS, CONTEXTS, FAMILIES, PULLS
 
 SPELLINGS = {name: name for name in (*CONTEXTS, *ARRANGEMENTS)} | {"in": "ingroup", "out": "outgroup"}
 SPELLINGS |= dict.fromkeys(["inter", "mixed"], "intergroup")
@@ -97,7 +97,9 @@ def measure(agents: Sequence[Allocator]) -> dict[str, float]:
 def imported(table: pd.DataFrame, source: str) -> list[Imported]:
     """The runs in a user's table, whose cells are text."""
     log = pd.DataFrame({"agent": names(table["agent"]), "column": whole_numbers(table, "column", source, 1, COLUMNS)})
-    log["family"] = [re.sub(r"[\W_]+", "_", name.casefold()).removesuffix("_penalty") for name in table["family"]]
+    log["family"] = [
+        re.sub(r"[\W_]+", "_", name.casefold()).strip("_").removesuffix("_penalty") for name in table["family"]
+    ]
     log["context"] = table["context"].str.casefold().str.replace(r"[\W_]", "", regex=True).map(SPELLINGS)
     fitting = log["context"].notna() & (log["context"].isin(ARRANGEMENTS) == log["family"].isin(list(PULLS)))
     for line in log.index[~fitting]:
@@ -124,4 +126,25 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
     return found
 
 
-IMPORTER = Importer(("agent", "family", "context", "column"), may_be_blank=("column",), read=imported)
+def prepared(table: pd.DataFrame, source: str) -> pd.DataFrame:
+    """A table with a row for each person has a column for each trial, such as `double_intergroup`."""
+    if "column" in table:
+        return table
+    trials = [name for name in WIDE if name in table]
+    table = table.assign(agent=table.get("agent", table.index.astype(str)))
+    long = table.melt(table.columns.difference(trials).tolist(), trials, "kind", "column", ignore_index=False)
+    long[["family", "context"]] = long["kind"].str.rsplit("_", n=1, expand=True)
+    return long.set_axis(pd.RangeIndex(2, len(long) + 2))
+
+
+WIDE = tuple(f"{family}_{context}" for family in FAMILIES for context in CONTEXTS)
+IMPORTER = Importer(
+    ("agent", "family", "context", "column"),
+    may_be_blank=("column", *WIDE),
+    read=imported,
+    optional=("run", "group", "reversed", "trial", "expected_column", "reason", *WIDE),
+    shapes=tuple((f"{family}_intergroup",) for family in FAMILIES),
+    prepare=prepared,
+    counted=("agent", "group", "family"),
+    unit="agent",
+)

@@ -11,9 +11,9 @@ from ....analysis.verdicts import Evidence
 from ....cognition import Answer, Mind, Question
 from ....cognition.situations import Allocation
 from ...controls import Exercise
+from ...introductions import MATRIX
 from ...log import Measures, Rows
 from ...member import lines
-from ...introductions import MATRIX
 from ...society import Minds, Round, Seed, Society
 from . import asking, log
 from .agents import Student
