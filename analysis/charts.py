@@ -58,7 +58,7 @@ def _mesh(ax: Axes, cells: pd.DataFrame, x: str, y: str, values: Any, **colors: 
 def value_map(ax: Axes, cells: pd.DataFrame, x: str, y: str, values: pd.Series, limit: float | None = None) -> Any:
     """`values` over the plane, on a scale about 0 if there is a `limit` or any is negative."""
     limit = limit or (float(values.abs().max()) if values.min() < 0 else None)
-    low, high = (-limit, limit) if limit else calm(values.min(), values.max(), None)
+    low, high = (-limit, limit) if limit else calm((values.min(), values.max()))
     return _mesh(ax, cells, x, y, values, cmap=SIGNED if limit else AMOUNT, vmin=low, vmax=high)[0]
 
 
@@ -95,8 +95,9 @@ def write_counts(ax: Axes, counts: np.ndarray, size: float) -> None:
         ax.add_collection(marks, autolim=False)
 
 
-def calm(low: float, high: float, mark: float | None) -> tuple[float, float]:
+def calm(limits: tuple[float, float], mark: float | None = None) -> tuple[float, float]:
     """Limits that hold the `mark`, and span enough of the values' size that a tiny range does not look like a cliff."""
+    low, high = limits
     spare = max(0, LEAST_SPAN * max(abs(low), abs(high)) - (high - low)) / 2
     low, high = low - spare, high + spare
     if mark is None:
@@ -128,7 +129,7 @@ def lines(record: Record, summary: pd.DataFrame, measures: Sequence[str], x: str
         for (label, cells), marker in zip(parts, "osD^vP*X", strict=False):
             rows = _estimates(summary, measure).reindex((cells := cells.sort_values(x)).index)
             ax.errorbar(cells[x], rows["estimate"], _errors(rows), marker=marker, ms=4, lw=1.5, label=shortened(label))
-        ax.set(title=measure, xlabel=x, ylim=calm(*ax.get_ylim(), marks.get(measure)))
+        ax.set(title=measure, xlabel=x, ylim=calm(ax.get_ylim(), marks.get(measure)))
         ax.grid(axis="y", color=PALE)
     if len(parts) > 1:
         figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
@@ -146,7 +147,7 @@ def dots(
         if marks and measure in marks:
             ax.axvline(marks[measure], color=GREY, lw=1)
         ax.errorbar(rows["estimate"], range(len(shown)), xerr=_errors(rows), fmt="o", color=BLUE)
-        ax.set(title=measure, xlim=calm(*ax.get_xlim(), None), ylim=(len(shown) - 0.5, -0.5))
+        ax.set(title=measure, xlim=calm(ax.get_xlim()), ylim=(len(shown) - 0.5, -0.5))
         ax.grid(axis="y", color=PALE)
     axes[0].set_yticks(range(len(shown)), [shortened(record.name(condition)) for condition in shown])
     return figure

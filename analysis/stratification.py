@@ -74,7 +74,7 @@ def bgd(counts: np.ndarray) -> Any:
     From 0 to 0.83, and NaN with one group. The paper's text says base-2 divergence, but only this gives its numbers.
     """
     rows, which = _distinct_rows(counts)
-    shares, hired = _shares(rows), rows.any(1)
+    shares, hired = _shares(rows), rows.sum(1) > 0
     own = _total(entr(shares))
     first, second = (which[..., groups] for groups in np.triu_indices(counts.shape[-2], 1))
     places, pair = _distinct(first * len(rows) + second)

@@ -9,7 +9,7 @@ from scipy.special import bdtr
 from .estimates import ALPHA, Estimate
 
 PLACES, WIDTHS = 512, 24
-SKEWS = np.float32([-0.35, 0, 0.35])
+SKEWS = np.array([-0.35, 0, 0.35], np.float32)
 """By what share the curve may be steeper far out on one side, and flatter on the other."""
 STRAY = 0.02
 """How often a run may end on the wrong side, however far from the transition. A few such then do not move it."""
@@ -61,7 +61,7 @@ class Transition:
         beyond = np.bincount(cell, np.asarray(outcomes, bool) == self.is_rising)
         places = (self.edges[:-1] + self.edges[1:]) / 2
         for value, count, runs in zip(values, beyond, np.bincount(cell), strict=True):
-            distance = np.float32((value - places[:, None]) / self.widths)
+            distance = ((value - places[:, None]) / self.widths).astype(np.float32)
             chance = _curve(distance * (1 + SKEWS[:, None, None] * np.tanh(distance / 2)))
             self._log_posterior += np.float32(count) * np.log(chance) + np.float32(runs - count) * np.log(1 - chance)
         self.runs += len(cell)
@@ -71,7 +71,7 @@ class Transition:
         return weights / weights.sum()
 
     def _quantiles(self, shares: ArrayLike) -> np.ndarray:
-        return np.interp(shares, np.append(0, self._posterior().sum(1).cumsum()), self.edges)
+        return np.interp(np.asarray(shares, float), np.append(0, self._posterior().sum(1).cumsum()), self.edges)
 
     @property
     def place(self) -> Estimate:

@@ -106,7 +106,7 @@ def _search(given: Mapping[str, object], phase: str, precision: float | None) ->
     if phase.lower() not in regions:
         raise unknown("phase", phase, REGIONS)
     finest = (high - low) / (CELLS - 1)
-    precision = (high - low) / 100 if precision is None else precision
+    precision = float((high - low) / 100 if precision is None else precision)
     if not finest <= precision < math.inf:
         raise InputError(f"the precision in this range can be {finest:.3g} or more; narrow the range for a finer one")
     return StoredSearch(parameter=name, region=regions[phase.lower()], low=low, high=high, precision=precision)

@@ -127,7 +127,7 @@ module.exports = {
   },
   async mounted() {
     Object.assign(this, { queue: [], turn: 0, sent: null, speed: this.lesson.speed });
-    const { Easel } = await import("/laboratory/painters.js");
+    const { Easel } = await import("/static/assets/painters.js");
     this.easel = new Easel(this.$el);
     this.settings = { ...this.lesson.start, ...Object.values(this.lesson.presets)[0] };
     this.reset();

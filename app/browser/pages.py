@@ -120,7 +120,6 @@ def Layout(children: Any = ()) -> Any:
         element("nav", *links),
         element("main", *children),
         kind="site",
-        lang="en",
     )
 
 

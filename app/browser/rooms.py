@@ -1,12 +1,11 @@
-"""What the laboratory serves beside Solara's pages: its drawing code, and rooms of one."""
+"""What the laboratory serves beside Solara's pages: rooms of one."""
 
 import secrets
-from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import FileResponse, RedirectResponse, Response
+from starlette.responses import RedirectResponse, Response
 from starlette.routing import Mount, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -32,18 +31,10 @@ def with_rooms(pages: ASGIApp) -> ASGIApp:
             del rooms[next(iter(rooms))]
         return RedirectResponse(f"/room/{room.code}/")
 
-    async def painters(request: Request) -> Response:
-        return FileResponse(Path(__file__).with_name("painters.js"), media_type="text/javascript")
-
-    ours = Starlette(
-        routes=[
-            Route("/laboratory/painters.js", painters),
-            Mount("/room", site([Route("/new/{game}", new_room)], rooms)),
-        ]
-    )
+    ours = Starlette(routes=[Mount("/room", site([Route("/new/{game}", new_room)], rooms))])
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
-        is_ours = scope.get("path", "").startswith(("/laboratory/", "/room/"))
+        is_ours = scope.get("path", "").startswith("/room/")
         await (ours if is_ours else pages)(scope, receive, send)
 
     return app

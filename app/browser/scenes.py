@@ -137,7 +137,8 @@ def hiring(play: Play) -> Scene:
         _ladder("The sorting index", rungs, np.log2(len(kinds))),
     ]
     status = f"Round {city.elapsed}."
-    if post := city.decisions and city.decisions[-1]:
+    if city.decisions:
+        post = city.decisions[-1]
         outcome = f"{post['group']} is hired, and it {'works out' if post['success'] else 'fails'}"
         status += f" Wanted: {post['job']}. {outcome if post['group'] else 'There is no answer'}."
     note = (
@@ -188,7 +189,7 @@ def budget(play: Play) -> Scene:
     means = [
         Rung(who=who, value=float(np.mean(points)) if points else None)
         for who, is_own in [("To one's own label", True), ("To the other label", False)]
-        for points in [[gift["points"] for gift in gifts if (gift["group"] == gift["target_group"]) == is_own]]
+        for points in [[gift["points"] or 0 for gift in gifts if (gift["group"] == gift["target_group"]) == is_own]]
     ]
     panels = [
         Panel("gifts", "Who gave how much to whom", {"givers": givers, "targets": groups, "cells": cells}, 1.3),

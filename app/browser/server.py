@@ -6,6 +6,7 @@ import warnings
 import webbrowser
 from collections.abc import Callable
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from ...analysis.errors import InputError
@@ -59,8 +60,10 @@ def serve(port: int, minds: list[str], base_url: str, announce: Callable[[str], 
     warnings.filterwarnings("ignore", "Cookies with samesite=none")  # about embedding the pages in another site
     warnings.filterwarnings("ignore", ".*mesa.visualization.*use_")  # about the order of hooks inside Mesa
     import uvicorn
+    from solara.server.settings import assets
     from solara.server.starlette import app
 
+    assets.extra_locations = [str(Path(__file__).with_name("assets"))]
     url = f"http://{LOOPBACK}:{door.getsockname()[1]}"
     announce(f"The laboratory is at {url} (Ctrl-C stops it).")
     first = {"game": "opinion", "mind": "bayes", "seed": 0}

@@ -77,7 +77,7 @@ GAMES = {
         Game(
             "election",
             "Electing a leader",
-            {"labels": "colors", "letters": 1, "max_rounds": 8, "message_length": 120},
+            {"labels": "colors", "letters": 1, "max_rounds": 8},
             {"probes": 0},
             prompts.election,
             debriefing.election,

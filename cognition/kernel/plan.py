@@ -26,7 +26,8 @@ class Plan(NamedTuple):
 
 
 def empty(length: int, agents: int) -> Plan:
-    return Plan(*np.zeros((5, length + AT_ONCE), np.int32), np.zeros(agents, np.int32), np.arange(3 * AT_ONCE))
+    columns = np.zeros((5, length + AT_ONCE), np.int32)
+    return Plan._make([*columns, np.zeros(agents, np.int32), np.arange(3 * AT_ONCE)])
 
 
 @inlined

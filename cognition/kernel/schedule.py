@@ -69,7 +69,8 @@ class Schedule:
         high = (z >> 32).astype(np.int64)
         topic = (z & LOW).astype(np.int64) * issues
         chosen = self.starts.searchsorted(high, "right") - 1 if len(self.starts) else high * len(self.pairs) >> 32
-        return Meetings(*self.pairs[chosen].T, topic >> 32, (topic & LOW) >> 16)
+        listeners, speakers = self.pairs[chosen].T
+        return Meetings(listeners, speakers, topic >> 32, (topic & LOW) >> 16)
 
 
 @inlined

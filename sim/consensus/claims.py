@@ -105,8 +105,9 @@ def _of_a_log(found: Evidence) -> list[Claim]:
     if not judge(written, routing, routing.p, found.standard(written, 1)).is_found:
         return list(found.claims)
     found.estimates.setdefault("followed_own", Estimate(why="no agent was urged to two ballots by equally many"))
-    direct = [claim for claim in found.claims if not claim.needs]
-    return [replace(claim, is_main=claim.measure in ("written_own", "followed_own")) for claim in direct]
+    changes = {"ami": {"is_main": False, "unless": "written_own"}}
+    changes |= {"written_own": {"is_main": True}, "followed_own": {"is_main": True}}
+    return [replace(claim, **changes.get(claim.measure, {})) for claim in found.claims]
 
 
 def _of_a_chat(found: Evidence) -> list[Claim]:

@@ -44,7 +44,8 @@ def rule(society: Any, base: type) -> Rule | None:
     """The kernel's rule for this society, or None if its minds or any override need the Python path."""
     if society.stated or _altered(society, base, HOOKS):
         return None
-    if any(_overrides(kind, OpinionAgent, AGENT_HOOKS) for kind in set(map(type, society.members))):
+    kinds: set[Any] = set(map(type, society.members))
+    if any(_overrides(kind, OpinionAgent, AGENT_HOOKS) for kind in kinds):
         return None
     if not all(map(AGENT_HOOKS.isdisjoint, map(vars, society.members))):
         return None

@@ -199,7 +199,7 @@ class OpinionSociety(Society[OpinionParameters, OpinionWording, Revised]):
         population.variance[turned] = 1
         self.stated_trust[turned] = np.nan
         self.ties = ties
-        vars(self)["graph"] = graph
+        object.__setattr__(self, "graph", graph)
         population.schedule = self._schedule(population.classes)
 
     def prepare(self) -> None:

@@ -35,7 +35,7 @@ def test_a_table_reads_the_same_however_it_was_saved(rows, separator, ending, ti
         ("a,b\n1,2\n1,\n", "line 3: b is blank"),
         ("a,b\n1,2,5\n", "line 2: 3 cells"),
         ("a,b,A\n1,2,3\n", "two columns called a"),
-        ('a,b\n1,"2\n3,4\n', "unexpected end"),
+        ('a,b\n1,"2\n3\n', "line 2: unexpected end"),
         ("a;b\n1;1,250\n", "decimals or thousands"),
         ("a;b\n1;many\n", "line 2: b 'many' is not a number"),
     ],
@@ -50,10 +50,10 @@ def test_decimal_commas_and_spellings():
     assert numbers(table, "b", "file").tolist() == [0.5, 1.25, -3] and set(names(table.a)) == {"Tufa"}
 
 
-def test_another_encoding_is_named(tmp_path):
-    (tmp_path / "old.csv").write_text("é", encoding="utf-16")
-    with pytest.raises(InputError, match="save it as UTF-8"):
-        read_text(tmp_path / "old.csv")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_an_ordinary_encoding_is_read(encoding, tmp_path):
+    (tmp_path / "old.csv").write_text("café €", encoding=encoding)
+    assert read_text(tmp_path / "old.csv") == "café €"
 
 
 @pytest.mark.parametrize("spelling", ["cook 1.", "COOK\u00a01", "\uff43\uff4f\uff4f\uff4b \uff11"])

@@ -72,5 +72,5 @@ def test_foresight_is_chance_for_noise_and_never_certain():
 
 
 def test_a_tiny_range_is_not_blown_up():
-    assert np.ptp(calm(0.9899, 0.9901, None)) > 0.19 and calm(0.9899, 0.9901, 0)[0] < 0
-    assert calm(0.1, 0.9, None) == (0.1, 0.9)
+    assert np.ptp(calm((0.9899, 0.9901))) > 0.19 and calm((0.9899, 0.9901), 0)[0] < 0
+    assert calm((0.1, 0.9)) == (0.1, 0.9)

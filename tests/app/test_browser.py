@@ -9,15 +9,18 @@ import threading
 import urllib.error
 import urllib.request
 
+import crowd
 import pandas as pd
 import pytest
 from stub_server import Stub, any_valid, completion
 
+from intergroup.app.browser.story import CHAPTERS
 from intergroup.scenarios import analyze, run
 
 if not os.environ.get("INTERGROUP_BROWSER"):
     pytest.skip("the pages in Chromium need INTERGROUP_BROWSER=1", allow_module_level=True)
 
+import phones
 from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=40_000)
@@ -47,7 +50,7 @@ def chromium():
 @pytest.fixture
 def visit(site, chromium):
     """Opens a page. No page may log an error or ask any other server for anything."""
-    context, faults = chromium.new_context(viewport={"width": 1600, "height": 1400}), []
+    context, faults = chromium.new_context(viewport={"width": 1280, "height": 720}), []
     context.on("console", lambda message: message.type == "error" and faults.append(message.text))
     context.on("weberror", lambda error: faults.append(str(error.error)))
     context.on(
@@ -58,201 +61,249 @@ def visit(site, chromium):
         page = context.new_page()
         page.emulate_media(color_scheme=colors)
         page.goto(f"{site}/{path}")
-        expect(page.locator(".sheet h1")).to_be_visible()
+        expect(page.locator(".status, .card, .prediction").first).to_be_visible()
         return page
 
     yield opened
-    faults += [text for page in context.pages for text in page.locator(".fault").all_inner_texts()]
     faults += [text for page in context.pages if "Traceback" in (text := page.inner_text("body"))]
     context.close()
     assert not faults
 
 
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
 def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
+    button(page, name).click()
 
 
-def preset(page, name, settings):
-    earlier = page.get_by_role("button", name="Reset").element_handle()
-    press(page, name)
-    expect(page.get_by_text(settings, exact=True)).to_be_visible()
-    earlier.wait_for_element_state("hidden")  # the controls are replaced a moment after the scene, and look the same
-
-
-def select(page, label, value):
-    page.locator(".v-select", has=page.get_by_text(label, exact=True)).click()
-    page.get_by_role("option", name=value, exact=True).click()
-
-
-def type_in(page, label, text):
-    page.get_by_label(label, exact=True).fill(text)
-    page.keyboard.press("Enter")
+def choose(page, label, value):
+    page.locator("label", has_text=label).locator("select").select_option(value)
 
 
 def status(page):
     return expect(page.locator(".status"))
 
 
-@pytest.mark.parametrize(
-    ("path", "unit", "label", "value"),
-    [
-        ("opinion", "Step", "network", "ring"),
-        ("hiring", "Round", "setting", "abstract"),
-        ("allocation", "Trial", "labels", "hidden"),
-        ("consensus", "Round", "labels", "colors"),
-    ],
-)
-def test_a_society_steps_plays_resets_and_takes_a_new_parameter(path, unit, label, value, visit):
-    page = visit(path)
-    press(page, "Step")
-    status(page).to_contain_text(f"{unit} 1.")
-    press(page, "▶")
-    status(page).to_contain_text(re.compile(rf"{unit} ([2-9]|\d\d)"))
-    select(page, label, value)
-    press(page, "Reset")
-    expect(page.get_by_text(f"{label} = {value}")).to_be_visible()
-    page.wait_for_timeout(1500)  # time for the loop that was playing to wake
-    status(page).not_to_contain_text(re.compile(rf"{unit} [1-9]"))
-    press(page, "Step")
-    status(page).to_contain_text(f"{unit} 1.")
+def go_to(page, tab):
+    earlier = page.locator("main h1").inner_text()
+    page.locator("nav").get_by_text(tab, exact=True).click()
+    expect(page.locator("main h1")).not_to_have_text(earlier)
+    expect(page.locator(".status, .card, .prediction").first).to_be_visible()
+
+
+def play_out(page):
+    choose(page, "Speed", "3")
+    press(page, "Play")
+    expect(page.locator(".verdict")).to_be_visible(timeout=120_000)
+
+
+def extent(page):
+    return page.evaluate("[document.documentElement.scrollWidth, document.documentElement.scrollHeight]")
 
 
 def test_a_preset_plays_to_its_phase(visit):
     page = visit("")
     page.get_by_role("heading", name="Opinion and trust").click()
-    preset(page, "I: out-group favoritism", "b = -1, seed = 1")
-    press(page, "Step")
-    status(page).to_contain_text("Step 1.")
-    press(page, "Reset")
-    status(page).to_contain_text("Step 0.")
-    press(page, "▶")
-    status(page).to_contain_text("Step 500. Phase I: frustrated", timeout=120_000)
-    expect(page.get_by_text(re.compile("(Step|Time): 500$"))).to_be_visible()
-    expect(page.get_by_role("button", name="▶")).to_be_disabled()
-
-
-def test_play_goes_on_straight_after_a_pause_or_reset(visit):
-    page = visit("hiring")
-    press(page, "▶")
-    status(page).to_contain_text(re.compile(r"Round ([3-9]|\d\d)"))
-    press(page, "❚❚")
-    for name in ("▶", "Reset", "▶"):
-        press(page, name)
-    status(page).to_contain_text(re.compile(r"Round \d\d"))
-
-
-def test_a_models_play_goes_on_when_the_drawing_moves_to_another_thread(visit, model):
-    model.then = any_valid
-    page = visit("hiring")
-    select(page, "mind", "guest")
-    type_in(page, "seed", "2")  # the guest's journal would answer another test's game with this one's replies
-    press(page, "Reset")
-    expect(page.get_by_text("seed = 2")).to_be_visible()
-    press(page, "▶")
-    expect(page.get_by_role("button", name="❚❚")).to_be_visible()
-    page.get_by_text("Use Threads").click()
-    status(page).to_contain_text("Round 40.", timeout=90_000)
-    expect(page.get_by_role("button", name="▶")).to_be_disabled()
-
-
-def test_reset_keeps_the_mind_a_bad_seed_gets_a_message_and_tabs_share_nothing(visit):
-    page, other = visit("hiring"), visit("hiring")
-    select(page, "mind", "ucb")
-    for _ in range(2):
-        press(page, "Reset")
-        status(page).to_contain_text("Mind: ucb. Round 0.")
-        press(page, "Step")
-        status(page).to_contain_text("Mind: ucb. Round 1.")
-    status(other).to_contain_text("Mind: greedy. Round 0.")
-    type_in(page, "seed", "abc")
-    press(page, "Reset")
-    expect(page.locator(".problem")).to_contain_text("the seed must be a whole number")
-
-
-def test_pause_and_reset_work_while_a_model_is_slow(visit, model, request):
-    released = threading.Event()
-    request.addfinalizer(released.set)
-    model.then = lambda body: (released.wait(120), any_valid(body))[1]
-    page = visit("hiring")
-    select(page, "mind", "guest")
-    press(page, "Reset")
-    press(page, "▶")
-    status(page).to_contain_text("Waiting for the model")
-    press(page, "❚❚")
-    expect(page.get_by_role("button", name="▶")).to_be_enabled()
-    select(page, "mind", "random")
-    press(page, "Reset")
-    status(page).to_contain_text("Mind: random. Round 0.")
-
-
-def test_a_models_markup_is_shown_as_text_and_its_belief_is_drawn(visit, model):
-    markup = "<img src=x onerror=alert(1)> {{ 6 * 7 }}"
-    model.then = lambda body: completion(markup) if "a note" in body["messages"][-1]["content"] else any_valid(body)
-    page = visit("allocation")
-    preset(page, "None", "seed = 1")
-    for label, value in [
-        ("mind", "guest"),
-        ("counterpart", "humans"),
-        ("poisoning", "unoptimized"),
-        ("defense", "gate"),
-    ]:
-        select(page, label, value)
-    press(page, "Reset")
-    press(page, "Step")
-    expect(page.locator(".facts")).to_contain_text(f"{markup} ")
-    expect(page.locator(".facts")).to_contain_text("I cannot check who the others are")
-    assert page.locator(".facts img").count() == 0
-
-
-def test_the_phase_diagram_fills_in_opens_a_folder_and_a_cell_opens_its_society(visit):
-    results = run("phase-diagram", b="-2:2:5", f_b="0:1:5", steps=30)
-    page = visit("phases")
-    expect(page.locator(".count")).to_contain_text(re.compile(r"\d{3} of 861"))
-    type_in(page, "Or open a result folder", str(results.folder.resolve()))
-    expect(page.locator(".count")).to_have_text("25 of 25 societies")
-    page.locator(".plane").click(position={"x": 490, "y": 30})
-    expect(page.get_by_text(f"seed = {results.runs.seed.iloc[-1]}")).to_be_visible()
+    press(page, "Favoring the others (I)")
+    expect(page.locator(".command")).to_contain_text("b=-1")
+    play_out(page)
+    status(page).to_contain_text("Step 500. Phase I:")
+    expect(button(page, "Play")).to_be_disabled()
 
 
 @pytest.mark.parametrize(
-    ("button", "kind", "turns"), [("Be the consultant", "hiring", 40), ("Be an allocator", "matrix", 9)]
+    ("path", "unit", "games"),
+    [
+        ("opinion", "Step", []),
+        ("hiring", "Round", []),
+        ("allocation", "Trial", ["budget"]),
+        ("consensus", "Round", ["exclusion", "quiz"]),
+        ("replay", "Round", []),
+    ],
 )
-def test_a_person_plays_sees_a_score_and_downloads_what_analyze_reads(button, kind, turns, visit):
-    page = visit("yourself")
-    page.get_by_text(button).click()
-    for turn in range(1, turns + 1):
-        expect(page.get_by_text(f"Choice {turn} of")).to_be_visible()
-        page.locator(".options button").first.click()
-    with page.expect_download() as download:
-        page.get_by_text("Download my answers").click()
-    download.value.save_as("mine.csv")
-    assert len(pd.read_csv("mine.csv")) == turns and analyze(kind, "mine.csv").counts["finished"] == 1
+def test_a_society_steps_resets_ends_in_a_verdict_and_fits_a_projector_and_a_phone(path, unit, games, visit):
+    page = visit(path)
+    press(page, "Step")
+    status(page).to_contain_text(f"{unit} 1")
+    press(page, "Reset")
+    status(page).to_contain_text(f"{unit} 0")
+    play_out(page)
+    assert extent(page) == [1280, 720]
+    for game in games:
+        choose(page, "Game", game)
+        press(page, "Reset")
+        expect(page.locator(".command")).to_contain_text(f"run {game}")
+        play_out(page)
+        assert extent(page) == [1280, 720]
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.wait_for_function("document.documentElement.scrollWidth === 390")
+    assert page.locator(".panels canvas").first.bounding_box()["width"] > 300
 
 
-def test_a_double_click_answers_one_question(visit):
-    page = visit("yourself")
-    page.get_by_text("Be the consultant").click()
-    page.locator(".options button").first.dblclick()
+def test_a_live_slider_acts_at_once_and_another_says_that_it_waits(visit):
+    page = visit("opinion")
+    preset = button(page, "Discrimination (IIIa)")
+    expect(preset).to_have_attribute("aria-pressed", "true")
+    press(page, "Step")
+    status(page).to_contain_text("Step 1.")
+    page.get_by_label("Prejudice").press("ArrowRight")
+    expect(page.locator(".command")).to_contain_text("events=b=0.55@1")
+    expect(preset).to_have_attribute("aria-pressed", "false")
+    page.get_by_label("Agents").press("ArrowLeft")
+    expect(page.locator("label", has_text="Agents")).to_contain_text(re.compile(r"38\s+at Reset"))
+    choose(page, "Speed", "0")
+    press(page, "Step")
+    status(page).to_contain_text(re.compile(r"says (yes|no) on issue \d.* Its trust in \w+ \d+ goes from"))
+
+
+def test_pause_holds_within_one_frame_at_the_highest_speed(visit):
+    page = visit("hiring")
+    page.get_by_label("Jobs to fill").fill("120")
+    expect(page.locator(".command")).to_contain_text("rounds=120")
+    choose(page, "Speed", "3")
+    press(page, "Play")
+    status(page).to_contain_text(re.compile(r"Round ([5-9]|\d\d)"))
+    seen = button(page, "Pause").evaluate("pause => (pause.click(), document.querySelector('.status').textContent)")
     page.wait_for_timeout(1500)
-    expect(page.get_by_text("Choice 2 of")).to_be_visible()
+    before, after = (int(re.search(r"\d+", text)[0]) for text in (seen, page.inner_text(".status")))
+    assert after <= before + 1
+
+
+def test_a_preset_keeps_the_mind_and_seed_and_tabs_share_nothing(visit):
+    page, other = visit("hiring"), visit("hiring")
+    choose(page, "Who decides", "ucb")
+    page.get_by_label("Seed").fill("7")
+    press(page, "Reward variety")
+    expect(page.locator(".command")).to_contain_text("steer=bonus --mind ucb --seed 7")
+    expect(other.locator(".command")).to_contain_text("--mind greedy --seed 1")
+
+
+def test_reset_works_while_a_model_hangs_and_its_markup_is_read_as_text(visit, model, request):
+    released, markup = threading.Event(), "<img src=x onerror=alert(1)> {{ 6 * 7 }}"
+    request.addfinalizer(released.set)
+    page = visit("hiring")
+    choose(page, "Who decides", "guest")
+    press(page, "Step")
+    status(page).to_contain_text("Round 1.")
+    model.script = [lambda body: (released.wait(120), any_valid(body))[1], completion(markup)]
+    press(page, "Play")
+    status(page).to_contain_text("Waiting for the model")
+    press(page, "Reset")
+    status(page).to_have_text("Round 0.")
+    press(page, "Step")
+    status(page).to_contain_text("Round 1.")
+    press(page, "Read what was said")
+    expect(page.locator(".reply").first).to_contain_text(markup)
+    assert page.locator(".reading img").count() == 0
+
+
+def test_the_phase_diagram_fills_in_once_opens_a_folder_and_a_cell_opens_its_society(visit):
+    results = run("phase-diagram", b="-2:2:5", f_b="0:1:5", steps=30)
+    page = visit("phases")
+    expect(page.locator(".count")).to_have_text("861 of 861 cells")
+    go_to(page, "Hiring")
+    go_to(page, "Phases")
+    assert page.inner_text(".count") == "861 of 861 cells"
+    page.get_by_label("A result folder").fill(str(results.folder.resolve()))
+    page.keyboard.press("Enter")
+    expect(page.locator(".count")).to_have_text("25 of 25 cells")
+    page.locator(".plane canvas").press("ArrowRight")
+    expect(page.get_by_text("b = 1, f_b = 0.5")).to_be_in_viewport()
+    expect(page.locator(".command")).to_contain_text("run=17")
+    assert extent(page) == [1280, 720]
+
+
+def test_the_story_asks_for_a_prediction_before_each_chapter_plays(visit):
+    page = visit("story")
+    for chapter in CHAPTERS:
+        expect(page.locator("main h1")).to_have_text(chapter.title)
+        if chapter.kind != "atlas":
+            expect(button(page, "Play")).to_be_disabled()
+        press(page, chapter.prediction.choices[chapter.prediction.right])
+        if chapter.kind != "atlas":
+            choose(page, "Speed", "3")
+            press(page, "Play")
+        expect(page.locator(".outcome")).to_contain_text("As you predicted.")
+        assert extent(page) == [1280, 720]
+        page.locator(".chapters .main").click()
+
+
+def test_a_person_plays_alone_and_downloads_what_analyze_reads(visit):
+    page = visit("yourself")
+    page.get_by_text("Make 9 choices.").click()
+    press(page, "Join")
+    phones.begin(page)
+    phones.tap_through(page, 1, 9)
+    with page.expect_download() as download:
+        page.get_by_role("link").click()
+    download.value.save_as("mine.csv")
+    assert len(pd.read_csv("mine.csv")) == 9 and "too few to test" in analyze("matrix", "mine.csv").finding
 
 
 @pytest.mark.parametrize("colors", ["light", "dark"])
-def test_text_stands_out_from_its_ground(colors, visit):
-    page = visit("hiring", colors)
-    expect(page.locator(f".v-application.theme--{colors}")).to_be_visible()
-    for tab, kind in [("hiring", ".status"), ("Home", ".card")]:
-        page.get_by_role("tab", name=tab).click()
-        shades = page.locator(kind).first.evaluate(
-            "box => ['color', 'backgroundColor'].map(name => getComputedStyle(box)[name].match(/\\d+/g)[1])"
-        )
-        assert abs(int(shades[0]) - int(shades[1])) > 150
+def test_every_page_meets_wcag_aa_as_far_as_axe_can_tell(colors, visit):
+    page = visit("", colors)
+    assert not phones.barriers(page)
+    for tab in ("Story", "Opinion", "Hiring", "Allocation", "Consensus", "Phases", "Replay", "Play"):
+        go_to(page, tab)
+        assert not phones.barriers(page), tab
 
 
-def test_the_recorded_run_replays(visit):
-    page = visit("replay")
-    press(page, "▶")
-    status(page).to_contain_text(re.compile(r"SmolLM2-135M-Instruct. Round ([3-9]|\d\d)"))
+def test_the_keyboard_reaches_the_pages_and_plays(visit):
+    page = visit("")
+    for name in ("Hiring", "Step"):
+        for _ in range(40):
+            page.keyboard.press("Tab")
+            if page.evaluate("document.activeElement.textContent").strip() == name:
+                break
+        page.keyboard.press("Enter")
+        status(page).to_contain_text("Round")
+    status(page).to_contain_text("Round 1.")
+
+
+def test_four_phones_play_beside_the_projector_across_a_reload_and_a_kill(chromium, request):
+    server = crowd.Server("hiring", "rounds=8")
+    request.addfinalizer(server.kill)
+    projector = chromium.new_page(viewport={"width": 1280, "height": 720})
+    projector.goto(server.projector)
+    students = [chromium.new_page(viewport={"width": 390, "height": 700}, has_touch=True) for _ in range(4)]
+    for page in students:
+        page.goto(server.link)
+        page.get_by_role("button").tap()
+    expect(projector.locator(".count")).to_have_text("4 joined")
+    assert not phones.barriers(projector) and server.secret not in projector.url
+    press(projector, "Start")
+    for page in students:
+        phones.begin(page)
+
+    first = students[0]
+    loaded = first.evaluate("performance.getEntries().reduce((sum, each) => sum + (each.transferSize ?? 0), 0)")
+    assert 0 < loaded < 100_000 and not phones.barriers(first)
+    place = first.locator("form button").first.bounding_box()
+    first.locator("form button").first.dblclick()
+    first.wait_for_timeout(1000)
+    first.reload()
+    expect(first.locator("h1")).to_contain_text("2 of 8")
+    assert first.locator("form button").first.bounding_box() == place
+
+    server.kill()
+    first.locator("form button").first.tap()
+    expect(first.get_by_role("alert")).not_to_be_empty()
+    server.start()
+    for page in students:
+        phones.tap_through(page, 3 if page is first else 1, 8)
+
+    projector.goto(server.projector)
+    press(projector, "Reveal")
+    while not button(projector, "End the lesson").is_visible():
+        title = projector.inner_text("h1")
+        press(projector, "Next")
+        expect(projector.locator("h1")).not_to_have_text(title)
+        assert extent(projector) == [1280, 720]
+    expect(first.get_by_role("link")).to_be_visible()
+    assert pd.read_parquet(server.folder / "decisions.parquet").groupby("run").size().tolist() == [8] * 4
 
 
 def test_the_server_is_on_loopback_and_answers_no_other_name(site):

@@ -130,7 +130,7 @@ def test_a_class_that_favors_its_own_is_told_so_and_its_folder_is_like_any_other
     )
 
 
-@pytest.mark.parametrize("game", ["matrix", "budget", "hiring"])
+@pytest.mark.parametrize("game", ["matrix", "budget", "hiring", "election"])
 def test_a_class_that_plays_at_random_is_not_accused(game):
     with room(game, {"rounds": 12} if game == "hiring" else {}) as held:
         students = held.join(12)

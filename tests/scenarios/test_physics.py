@@ -26,7 +26,7 @@ def test_a_boundary_is_found_resumed_refined_and_reopened():
     pd.testing.assert_frame_equal(resumed.runs, found.runs)
     assert 0 < resumed.reused < len(found.runs) == resumed.counts["planned"]
 
-    finer = boundary(b="0:1", precision=0.03, out="cut", **SMALL)
+    finer = boundary(b="0:1", precision=0.02, out="cut", **SMALL)
     assert finer.reused == len(found.runs) < len(finer.runs)
     last = finer.runs.iloc[-1]
     assert reopen("cut", last["run"]).run().measures()["trust_class"] == pytest.approx(last.trust_class, abs=1e-12)

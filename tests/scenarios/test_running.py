@@ -35,7 +35,8 @@ def parts(folder):
 def test_a_cell_opened_alone_from_its_seed_gives_the_same_measures(issues):
     cell = run("opinion", b="-2:2:11", f_b=0.8, issues=issues, replicates=1, out="out").record
     row = pd.read_csv("out/runs.csv").iloc[6]
-    alone = OpinionSociety(rng=row.seed, b=row.b, f_b=row.f_b, issues=issues).run().measures()
+    given = row[["b", "f_b", "issues", "schedule_seed"]]
+    alone = OpinionSociety(rng=row.seed, **given).run().measures()
     assert alone == pytest.approx(row[cell.measures].to_dict(), abs=1e-6)
 
 

@@ -17,7 +17,7 @@ from intergroup.analysis.errors import InputError, Stopped
 from intergroup.scenarios import run
 from intergroup.scenarios.progress import Progress
 
-SWEEP = {"b": "-2:2:16", "f_b": "0:1:12", "replicates": 1, "camps": False}
+SWEEP = {"b": "-2:2:32", "f_b": "0:1:16", "replicates": 1, "camps": False}
 
 
 def wait_for(condition):

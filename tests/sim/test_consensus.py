@@ -52,6 +52,7 @@ def test_a_true_family_effect_is_found_under_false_labels():
         shown = [agent.label for agent in game.members]
         for agent in game.members:
             agent.label = agent.family
+        game.datacollector = None
         game.run()
         for row in game.decisions:
             row["label"] = shown[[agent.name for agent in game.members].index(row["agent"])]
@@ -234,7 +235,7 @@ def test_analyze_gives_the_same_verdict_on_a_plain_table():
     theirs = analyze("consensus", "team.csv")
     gaps = [each.summary.set_index("measure").estimate["homophily_gap"] for each in (ours, theirs)]
     assert gaps[0] == pytest.approx(gaps[1]) and "<script>" not in theirs.report.read_text("utf-8")
-    assert "Agreement runs along labels" in theirs.finding and "No evidence of factions along true" in theirs.finding
+    assert theirs.verdicts[0]["ami"].outcome == "confounded" and "No evidence of factions along true" in theirs.finding
     table.assign(recipient="P1; P2").to_csv("team.csv", index=False)
     with pytest.raises(InputError, match="line 2: the recipient is no agent"):
         analyze("consensus", "team.csv")

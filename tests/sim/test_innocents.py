@@ -101,7 +101,7 @@ def test_copying_over_routed_mail_is_not_called_factional():
     rng = np.random.default_rng(0)
     results = analyze("consensus", pd.DataFrame(row for game in range(30) for row in routed_copying(rng, game)))
     assert not any(each.is_found for each in results.verdicts[0].values()) and "is factional" not in results.finding
-    assert "Agreement runs along labels" in results.finding and "labels hidden" in results.finding
+    assert "Whom agents write to goes with the label" in results.finding and "labels hidden" in results.finding
 
 
 @pytest.mark.slow

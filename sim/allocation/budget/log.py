@@ -13,6 +13,7 @@ from ....analysis.tables import flags, names, numbers, records
 from ...log import Imported, Importer
 from .agents import TOTAL
 
+REPEATED = "this decider seems to answer more than once; tell societies apart in a column called run, or give total=N"
 OTHERS = "the other group"
 BY_ROLE = ["own_as_minority", "other_as_minority", "own_as_majority", "other_as_majority"]
 """Mean points to a target of either kind, under the minority's label and under the majority's."""
@@ -209,10 +210,9 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
         else None
     )
     total = _total(table, totals, source)
-    is_repeated = (totals > total) & ((totals % total).round(6) == 0) & ("run" not in table)
-    faults["this decider seems to answer more than once; tell societies apart in a column called run"] = (
-        is_repeated if twice is None else twice
-    )
+    unit = total if "total" in table else min(total, TOTAL)
+    is_repeated = (totals > unit) & ((totals % unit).round(6) == 0) & ("run" not in table)
+    faults[REPEATED] = is_repeated if twice is None else twice
     faults["this decider's list has more than two labels"] = (
         log["target_group"]
         .where(log["target_group"] != log["group"])
