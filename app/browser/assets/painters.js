@@ -330,7 +330,7 @@ export class Easel {
       PAINTERS[panel.kind](pen, panel.data);
       isMoving ||= pen.isMoving;
     }
-    this.element.dispatchEvent(new CustomEvent("drawn", { bubbles: true }));
+    this.element.dispatchEvent(new CustomEvent("drawn", { bubbles: true, detail: isMoving }));
     this.request = isMoving ? requestAnimationFrame(() => this.draw()) : 0;
   }
 
