@@ -16,7 +16,7 @@ from typing_extensions import TypeVar
 
 from ..analysis.errors import InputError
 from ..analysis.findings import Findings, Record
-from ..analysis.verdicts import Evidence
+from ..analysis.verdicts import Claim, Evidence
 from ..cognition import Answer, Declared, Mind, Question, Team, make_mind
 from ..cognition.forms import Invalid
 from ..cognition.phrasing import ENGLISH, Phrasing
@@ -60,6 +60,8 @@ class Society(mesa.Model, Generic[OwnParameters, OwnWording, Decision]):
     """Options that change the report and not the runs."""
     Wording: ClassVar[type[wording.Wording] | None] = None
     """What its wordings hold, if its words are data. Its `Parameters` then derive from `Worded`."""
+    claims: ClassVar[Sequence[Claim]] = ()
+    """What its report gives a verdict on, if it has no `findings` of its own. Each measure has to be 0 by chance."""
     importer: ClassVar[Importer | None] = None
     """How `analyze` reads a user's own table of such decisions."""
 
@@ -304,20 +306,20 @@ class Society(mesa.Model, Generic[OwnParameters, OwnWording, Decision]):
 
     @classmethod
     def findings(cls, record: Record) -> Findings:
-        """The report on a study's runs. This one gives means and intervals, and no verdict.
+        """The report on a study's runs. This one gives means, intervals, and a verdict on each of the `claims`.
 
         A report's module is imported only here, since workers have no use for its plotting libraries.
         """
         from ..analysis.plain import findings
 
-        return findings(record)
+        return findings(record, cls.claims)
 
     @classmethod
     def evidence(cls, record: Record) -> Mapping[int, Evidence]:
         """Each condition's claims and their estimates, for whatever judges or compares them. Here, plain means."""
         from ..analysis.plain import evidence
 
-        return evidence(record)
+        return evidence(record, cls.claims)
 
     def discard(self) -> None:
         """Let go of a finished society, which Mesa 3.3 would otherwise hold for ever in a table of agent numbers."""

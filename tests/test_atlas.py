@@ -12,6 +12,7 @@ def test_the_page_and_the_figure_are_rebuilt_with_no_model(tmp_path):
     builder = runpy.run_path(str(ATLAS / "page.py"))
     found = builder["read"]()
     assert builder["page"](found) == builder["PAGE"].read_text("utf-8")
+    assert builder["for_the_pages"](found) == builder["ATLAS"].read_text("utf-8")
     figure = builder["figure"](found)
     figure.savefig(tmp_path / "atlas.png")
     assert "Matrices" in [ax.get_title() for ax in figure.axes]

@@ -63,7 +63,8 @@ def society_version(society: type[Society]) -> str | None:
 def report_of(society: type[Society]) -> str | None:
     """The name under which its report can be written again without its class, if there is one."""
     for base in (base for base in society.__mro__ if issubclass(base, Society)):
-        if base.findings.__func__ is not society.findings.__func__ or base.Analysis is not society.Analysis:
+        is_alike = base.Analysis is society.Analysis and base.claims == society.claims
+        if base.findings.__func__ is not society.findings.__func__ or not is_alike:
             break
         if name := PLAIN if base is Society else SOCIETIES.name_of(base):
             return name
