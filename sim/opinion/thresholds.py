@@ -40,7 +40,7 @@ def _clause(cells: pd.DataFrame, along: str) -> str:
     )
     most = top[other].max()
     return (
-        f"{onset} if a share of {most:.2g} of the agents has the prejudice"
+        f"{onset} if {most:.0%} of the agents have the prejudice"
         if along == "b"
         else f"{onset} if its strength is b = {most:.2g}"
     )
