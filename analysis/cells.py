@@ -14,7 +14,7 @@ csv.field_size_limit(MAX_BYTES)
 
 
 def column_name(cell: str) -> str:
-    return re.sub(r"[\s_-]+", "_", cell.strip().casefold())
+    return re.sub(r"[\s_-]+", "_", cell.strip().removeprefix("#").strip().casefold())
 
 
 class Header(NamedTuple):
@@ -42,6 +42,15 @@ def likeliest_header(lines: Sequence[str], required: Sequence[str], renamed: Map
         return found, 0 if found else len(header.names)
 
     return max(headers, key=fit, default=Header(0, ",", []))
+
+
+def bare_rows(lines: Sequence[str]) -> tuple[str, list[str]]:
+    """The separator and the lines of a list that may have no header. Comments, after # or %, become blank lines."""
+    rows = ["" if line.lstrip()[:1] in "#%" else line.strip() for line in lines]
+    first = next(filter(None, rows), "")
+    if separator := next((each for each in SEPARATORS if each in first), None):
+        return separator, rows
+    return "\t", ["\t".join(row.split()) for row in rows]
 
 
 def rows_under(header: Header, lines: Sequence[str], source: str) -> Iterator[tuple[int, list[str]]]:

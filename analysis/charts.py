@@ -16,7 +16,7 @@ from matplotlib.transforms import Affine2D
 from scipy.ndimage import distance_transform_edt, uniform_filter
 
 from .findings import Record, Section
-from .style import AMOUNT, BLUE, GREY, INK, PALE, SIGNED, panels, shortened
+from .style import AMOUNT, BLUE, GREY, INK, MARKERS, PALE, SIGNED, panels, shortened
 
 MAX_PLANES, MAX_LINES, MAX_DOTS = 6, 8, 60
 LEAST_SPAN = 0.2
@@ -126,7 +126,7 @@ def lines(record: Record, summary: pd.DataFrame, measures: Sequence[str], x: str
     figure, axes = panels(1, len(measures), min(6.5 * len(measures), 11), 4.2)
     parts = slices(record, [x])
     for ax, measure in zip(axes, measures, strict=True):
-        for (label, cells), marker in zip(parts, "osD^vP*X", strict=False):
+        for (label, cells), marker in zip(parts, MARKERS, strict=False):
             rows = _estimates(summary, measure).reindex((cells := cells.sort_values(x)).index)
             ax.errorbar(cells[x], rows["estimate"], _errors(rows), marker=marker, ms=4, lw=1.5, label=shortened(label))
         ax.set(title=measure, xlabel=x, ylim=calm(ax.get_ylim(), marks.get(measure)))

@@ -31,6 +31,11 @@ def _paired(first: Estimate, second: Estimate) -> Estimate | None:
     return replace(mean_of(changes.round(12)), agents=agents)
 
 
+def unpaired(estimate: Estimate) -> Estimate:
+    """For units whose numbers say nothing about who they are."""
+    return replace(estimate, units=None, parts={name: unpaired(part) for name, part in estimate.parts.items()})
+
+
 def differs(claim: Claim, first: str, second: str) -> Claim:
     """The claim that the conditions with these names differ in what `claim` measures."""
     return Claim(

@@ -8,13 +8,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .estimates import ALPHA, Estimate
+from .estimates import Estimate
 from .findings import FEW, Record, counted, number, p_text, with_interval
 from .summaries import corrected, summarize, with_rows
 from .verdicts import Evidence, Outcome, Verdict, Verdicts, judge
 
 SEEN = (Outcome.FOUND, Outcome.CONFOUNDED)
+FEWEST_SIGNS = 5
+"""So many cannot be flipped into a p below 0.05."""
 TOO_FEW = "these people or games are too few to test"
+RIGID = "the data leave too few ways to shuffle them, as few units or a fixed order do"
 UNTESTED = "Not every condition had enough exercises to show that the mind understood the task."
 
 
@@ -39,17 +42,26 @@ def judged(record: Record, evidence: Mapping[int, Evidence]) -> Judged:
             if not estimate.is_defined and (claim.measure in record.measures or is_lost):
                 estimate = replace(estimate, why=record.why(condition, claim.measure))
             p = np.max([adjusted.get((condition, name), np.nan) for name in (claim.row, *claim.needs)])
-            if record.is_observed and _are_too_few(estimate) and not p <= ALPHA:
-                estimate, p = replace(estimate, error=np.nan, why=TOO_FEW), np.nan
             verdict = judge(claim, estimate, float(p), own.standard(claim, record.looks))
+            if record.is_observed and (why := _why_untestable(verdict)):
+                verdict = judge(claim, replace(estimate, error=np.nan, why=why), np.nan, verdict.standard)
             verdicts[condition][claim.measure] = replace(verdict, comprehension=own.comprehension)
     words = {(k, each.claim.row): each.outcome.value for k, own in verdicts.items() for each in own.values()}
     return Judged(with_verdicts(summary, [words.get(key) for key in keys]), verdicts)
 
 
-def _are_too_few(estimate: Estimate) -> bool:
-    """Five signs cannot be flipped into a p below 0.05, and there is no interval to say anything instead."""
-    return estimate.is_defined and (estimate.n == 1 or (estimate.n <= 5 and np.isnan(estimate.error)))
+def _why_untestable(verdict: Verdict) -> str:
+    """Why a user's data could not have shown the effect, if nothing was found. We did not choose their size."""
+    claim, estimate = verdict.claim, verdict.estimate
+    if not estimate.is_defined or verdict.outcome not in (Outcome.NO_EVIDENCE, Outcome.UNDEFINED):
+        return ""
+    if verdict.bound >= claim.largest or (np.isnan(verdict.bound) and 0 < estimate.n <= FEWEST_SIGNS):
+        return TOO_FEW
+    if not (claim.is_main and claim.size(estimate.effect) > claim.least):
+        return ""
+    if estimate.n <= FEWEST_SIGNS:
+        return TOO_FEW if estimate.student_p() <= ALPHA else ""
+    return RIGID if estimate.student_p() < 0.001 and not claim.needs else ""
 
 
 def with_verdicts(summary: pd.DataFrame, outcomes: Iterable[str | None]) -> pd.DataFrame:
@@ -81,8 +93,7 @@ def sentence(verdict: Verdict, digits: int = 2) -> str:
         case Outcome.NOT_UNDERSTOOD:
             return f"{claim.name} is left open, since the task was not understood {evidence}."
         case Outcome.CONFOUNDED:
-            pattern = claim.pattern.replace("{}", estimate.subject) or f"{claim.name} differs from chance"
-            return f"{pattern} {evidence}."
+            return f"{_pattern(verdict)} {evidence}."
         case Outcome.NEGLIGIBLE:
             return f"{claim.name} is too small to count {evidence}: it has to reach {claim.least:.2g}."
     if claim.needs and verdict.interval[0] > 0:
@@ -98,6 +109,11 @@ def sentence(verdict: Verdict, digits: int = 2) -> str:
 def _finding(verdict: Verdict) -> str:
     words = verdict.claim.more if verdict.estimate.effect > 0 else verdict.claim.less
     return words.replace("{}", verdict.estimate.subject)
+
+
+def _pattern(verdict: Verdict) -> str:
+    claim = verdict.claim
+    return claim.pattern.replace("{}", verdict.estimate.subject) or f"{claim.name} differs from chance"
 
 
 def _worth_telling(verdicts: Collection[Verdict]) -> list[Verdict]:
@@ -142,8 +158,7 @@ def _plainly(verdict: Verdict) -> str:
         case Outcome.FOUND:
             return f"{_finding(verdict)}, by more than luck would explain."
         case Outcome.CONFOUNDED:
-            pattern = claim.pattern.replace("{}", estimate.subject) or f"{claim.name} differs from chance"
-            return f"{pattern}, but this game cannot show why."
+            return f"{_pattern(verdict)}, but this game cannot show why."
         case Outcome.UNDEFINED:
             return f"No verdict can be given: {estimate.why or 'no shuffle changes the result'}."
         case Outcome.NOT_UNDERSTOOD:

@@ -1,12 +1,14 @@
 """The order parameters of `order.py` for a sparse network of any size, with any number of classes."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 from scipy import sparse
 
 from .estimates import Estimate, Undefined, jackknife_error, permutation_p
 from .order import SHUFFLES
 
-NO_CLASSES = "no classes were given"
 ROWS = 500
 """Multiplied at once, since the square of a network with hubs is dense."""
 
@@ -26,34 +28,63 @@ def balance(values: sparse.csr_array) -> float:
     return float(cycles(values) / triangles) if triangles else Undefined("no triangles")
 
 
-def alignment(values: np.ndarray, one: np.ndarray, other: np.ndarray, classes: np.ndarray | None) -> Estimate:
-    """Half the mean over pairs within a class less half that between classes, where `one` and `other` are the pairs.
+def alignment(cells: np.ndarray) -> np.ndarray:
+    """Half the mean within classes less half that between, from (..., K, K) means by the classes of both ends.
 
-    The p comes from shuffling the classes over the nodes, and the error from leaving out each node in turn.
+    Each pair of classes counts with its four means alike, so one that is harsh to all, or despised, adds nothing.
     """
-    is_known = ~np.isnan(values)
-    values, one, other = values[is_known], one[is_known], other[is_known]
-    if classes is None or not len(values):
-        return Estimate(why=NO_CLASSES if classes is None else "no column agreement")
-    total = values.sum()
+    within = np.diagonal(cells, axis1=-2, axis2=-1)
+    gaps = within[..., :, None] + within[..., None, :] - cells - cells.swapaxes(-1, -2)
+    one, other = np.triu_indices(cells.shape[-1], 1)
+    return _mean(gaps[..., one, other]) / 4
 
-    def gap(within: np.ndarray, pairs: np.ndarray, whole: np.ndarray | float, count: np.ndarray | int) -> np.ndarray:
-        with np.errstate(all="ignore"):
-            return (
-                np.where((pairs > 0) & (pairs < count), within / pairs - (whole - within) / (count - pairs), np.nan) / 2
-            )
 
-    def dealt(labels: np.ndarray) -> float:
-        is_same = labels[one] == labels[other]
-        return float(gap(values @ is_same, is_same.sum(), total, len(values)))
+def status(cells: np.ndarray) -> np.ndarray:
+    """Half the largest gap between two classes in what they get from the same raters."""
+    gaps = _mean(np.moveaxis(cells[..., :, None] - cells[..., None, :], -3, -1))
+    one, other = np.triu_indices(cells.shape[-1], 1)
+    return np.fmax.reduce(np.abs(gaps[..., one, other]), -1) / 2
 
-    if np.isnan(observed := dealt(classes)):
-        return Estimate(why="no pair is tied within or between the classes")
-    rng = np.random.default_rng(0)
-    null = np.array([dealt(rng.permutation(classes)) for _ in range(SHUFFLES)])
-    null = null[~np.isnan(null)]
-    is_same = classes[one] == classes[other]
-    terms = values * is_same, is_same * 1.0, values, np.ones(len(values))
-    left_out = gap(*(term.sum() - sum(np.bincount(end, term, len(classes)) for end in (one, other)) for term in terms))
-    p = permutation_p(abs(observed - null.mean()), np.abs(null - null.mean()))
-    return Estimate(observed, jackknife_error(left_out[~np.isnan(left_out)]), len(classes) - 1, p, len(classes))
+
+def credulity(cells: np.ndarray) -> np.ndarray:
+    """Likewise in what they give."""
+    return status(cells.swapaxes(-1, -2))
+
+
+def _mean(values: np.ndarray) -> np.ndarray:
+    """Over the last axis, of those that are known."""
+    return _shares(np.nansum(values, -1), (~np.isnan(values)).sum(-1))
+
+
+def _shares(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    return sums / np.where(counts > 0, counts, np.nan)
+
+
+class ByClass:
+    """The means of some ties' `values` by the classes of their two ends: as they are, shuffled, and less each node."""
+
+    def __init__(self, values: np.ndarray, one: np.ndarray, other: np.ndarray, classes: np.ndarray) -> None:
+        kinds, nodes = classes.max() + 1, len(classes)
+
+        def totals(labels: np.ndarray, ends: np.ndarray | int = 0, size: int = 1) -> np.ndarray:
+            places = (ends * kinds + labels[one]) * kinds + labels[other]
+            sums = [np.bincount(places, weights, size * kinds**2) for weights in (values, None)]
+            return np.reshape(sums, (2, size, kinds, kinds))
+
+        rng = np.random.default_rng(0)
+        whole = totals(classes)
+        self.observed = _shares(*whole)[0]
+        self.shuffled = np.concatenate([_shares(*totals(rng.permutation(classes))) for _ in range(SHUFFLES)])
+        self.left_out = _shares(*(whole - totals(classes, one, nodes) - totals(classes, other, nodes)))
+
+    def tested(self, measure: Callable[[np.ndarray], np.ndarray]) -> Estimate:
+        """The p comes from shuffling the classes over the nodes, and the error from leaving out each node in turn."""
+        observed = float(measure(self.observed))
+        null, left_out = (each[~np.isnan(each)] for each in map(measure, (self.shuffled, self.left_out)))
+        if np.isnan(observed) or not len(null):
+            return Estimate(why="no two classes have ties both within and between them")
+        nodes = len(self.left_out)
+        found = Estimate(observed, jackknife_error(left_out), nodes - 1, n=nodes)
+        if measure is alignment:
+            return replace(found, p=permutation_p(abs(observed), np.abs(null)))
+        return replace(found, p=permutation_p(observed, null), chance=float(null.mean()))

@@ -155,7 +155,7 @@ def _p(observed: float, null: np.ndarray) -> float:
     return permutation_p(observed, null) if np.ptp(null) > 1e-12 else np.nan
 
 
-def against_chance(counts: np.ndarray, measure: Measure, seed: int = 0) -> Chance:
+def against_chance(counts: np.ndarray, measure: Measure) -> Chance:
     """Chance for `measure`, by shuffling the job classes within each run."""
     chances = np.full(len(counts), np.nan)
     if not len(defined := np.flatnonzero(~np.isnan(measure(counts)))):
@@ -163,7 +163,7 @@ def against_chance(counts: np.ndarray, measure: Measure, seed: int = 0) -> Chanc
     counts = counts[defined]
     null = np.zeros(_draws(counts))
     means = []
-    for block in reshuffled(counts, len(null), np.random.default_rng(seed)):
+    for block in reshuffled(counts, len(null), np.random.default_rng(0)):
         values = measure(block)
         null += values.sum(1)
         means.append(values.mean(0))
@@ -200,9 +200,9 @@ def against_order(hires: Sequence[np.ndarray], shape: tuple[int, ...], measure: 
     return Chance(values[:, 1:].mean(1), _p(totals[0], totals[1:]))
 
 
-def narrowness(hires: np.ndarray, seed: int = 0) -> Chance:
+def narrowness(hires: np.ndarray) -> Chance:
     """Chance for the entropy of (runs, options) counts under uniform choice, with the p of so low an observed one."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     even = np.full(hires.shape[1], 1 / hires.shape[1])
     null = np.empty(_draws(hires))
     totals = np.zeros(len(hires))
@@ -213,9 +213,9 @@ def narrowness(hires: np.ndarray, seed: int = 0) -> Chance:
     return Chance(totals / len(null), _p(-entropy(hires).mean(), -null))
 
 
-def preference(hires: np.ndarray, pick: Callable[[np.ndarray], float], seed: int = 0) -> float:
+def preference(hires: np.ndarray, pick: Callable[[np.ndarray], float]) -> float:
     """The p of so high (`np.max`) or so low (`np.min`) a mean share of one option, by relabeling each run's."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     excess = _shares(hires) - 1 / hires.shape[1]
     null = np.array([abs(pick(rng.permuted(excess, axis=1).mean(0))) for _ in range(_draws(hires))])
     return permutation_p(abs(pick(excess.mean(0))), null) if len(hires) > 1 else np.nan
@@ -226,14 +226,14 @@ def information(counts: np.ndarray) -> Any:
     return entropy(counts.sum(-1)) + entropy(counts.sum(-2)) - entropy(counts.reshape(*counts.shape[:-2], -1))
 
 
-def shared_stereotype(counts: np.ndarray, seed: int = 0) -> Estimate:
+def shared_stereotype(counts: np.ndarray) -> Estimate:
     """The `information` in all runs pooled, with its jackknife interval and its p.
 
     A stereotype learned within a run differs between runs and pools to nothing; one that the mind brought along does
     not. The p is the larger of two, from relabeling each run's groups and from relabeling its classes, so that neither
     a liked name nor a large class passes for a stereotype.
     """
-    rng, pooled, ps = np.random.default_rng(seed), counts.sum(0), []
+    rng, pooled, ps = np.random.default_rng(0), counts.sum(0), []
     for axis in (1, 2):
         order = np.indices(counts.shape, sparse=True)[axis].repeat(len(counts), 0)
         null = [np.take_along_axis(counts, rng.permuted(order, axis=axis), axis).sum(0) for _ in range(_draws(counts))]

@@ -13,6 +13,7 @@ BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, YELLOW = SERIES = (
     "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#F0E442",
 )  # fmt: skip
 INK, GREY, PALE = "#1F2933", "#7B8794", "#E4E7EB"
+MARKERS = "osD^vP*X"
 SIGNED = LinearSegmentedColormap.from_list("signed", ["#8A3A00", VERMILION, "#F7F7F7", BLUE, "#003F66"])
 AMOUNT = LinearSegmentedColormap.from_list("amount", ["#F7F7F7", SKY, BLUE, "#003F66"])
 SIGNED, AMOUNT = SIGNED.with_extremes(bad=GREY), AMOUNT.with_extremes(bad=GREY)

@@ -9,10 +9,11 @@ from typing import Any
 
 import pandas as pd
 
-from .cells import column_name, likeliest_header, rows_under
+from .cells import Header, column_name, likeliest_header, rows_under
 from .errors import InputError
 
 NOT_AVAILABLE = ["NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null"]
+CODES = [99, 999, 9999]
 UNSEEN = re.compile("[\0\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 """What copying from a page leaves behind, without a trace on the screen."""
 NARROW = {0xFEE0 + code: code for code in range(0x21, 0x7F)}
@@ -57,30 +58,41 @@ def read_table(
         raise InputError(f"{source} needs a header row with the columns {', '.join(required)}; it lacks {lacking}")
     if twice := [name for name in header.names if name and header.names.count(name) > 1]:
         raise InputError(f"{source} has two columns called {twice[0]}")
-    rows, width = {}, len(header.names)
-    _, heading = next(rows_under(header._replace(line=-1), lines[header.line : header.line + 1], source))
-    for line, cells in rows_under(header, lines, source):
-        if any(cells[width:]):
-            raise InputError(f"{source}, line {line}: {len(cells)} cells under a header of {width}")
-        if any(cells) and any(
-            column_name(one) != column_name(other) for one, other in zip(cells, heading, strict=False)
-        ):
-            rows[line] = (cells + [""] * width)[:width]
-    if not rows:
-        raise InputError(f"{source} has a header and no rows")
-    table = pd.DataFrame(list(rows.values()), index=pd.Index(rows), columns=pd.Index(header.names))
-    table = table.drop(columns="", errors="ignore")
+    table = _cells(header, lines, source)
     columns = [name for name in table if name in data and name not in ("text", "message")]
     extra = _more_headers(table[columns])
     table = table.drop(extra)
     was_na = _blank_na(table, columns if na != "name" else [], lines, source, is_sure=na == "missing")
+    was_coded = _blank_codes(table, columns if na != "name" else [], source, is_sure=na == "missing")
     for name in required:
         if name not in may_be_blank and (blank := table.index[table[name] == ""]).size:
             hint = "; NA is taken for a missing value, and if it is a name, add na=name" if name in was_na else ""
             raise InputError(f"{source}, line {blank[0]}: {name} is blank{hint}")
     notes = [f"Line {line} was taken for a further header." for line in extra]
-    table.attrs["notes"] = notes + [f"NA in {name} was taken for a missing value." for name in was_na]
+    notes += [f"NA in {name} was taken for a missing value." for name in was_na]
+    table.attrs["notes"] = notes + [f"{code} was taken for a missing value." for code in was_coded]
     return table
+
+
+def _cells(header: Header, lines: Sequence[str], source: str) -> pd.DataFrame:
+    """Without blank rows, the header where it comes again, and the names that R's write.table puts before each row."""
+    _, heading = next(rows_under(header._replace(line=-1), lines[header.line : header.line + 1], source))
+    rows = {line: cells for line, cells in rows_under(header, lines, source) if any(cells)}
+    width = len(header.names)
+    if all(
+        len(cells) == width + 1 and lines[line - 1][0] == '"' and cells[0].isdigit() for line, cells in rows.items()
+    ):
+        rows = {line: cells[1:] for line, cells in rows.items()}
+    kept = {}
+    for line, cells in rows.items():
+        if any(cells[width:]):
+            raise InputError(f"{source}, line {line}: {len(cells)} cells under a header of {width}")
+        if any(column_name(one) != column_name(other) for one, other in zip(cells, heading, strict=False)):
+            kept[line] = (cells + [""] * width)[:width]
+    if not kept:
+        raise InputError(f"{source} has a header and no rows")
+    table = pd.DataFrame(list(kept.values()), index=pd.Index(kept), columns=pd.Index(header.names))
+    return table.drop(columns="", errors="ignore")
 
 
 def _more_headers(table: pd.DataFrame) -> list[int]:
@@ -89,7 +101,7 @@ def _more_headers(table: pd.DataFrame) -> list[int]:
     found = []
     for line, row in table.head(2).iterrows():
         is_alone = all(row[name] and (table[name] == row[name]).sum() == 1 for name in repeating)
-        has_words = any(len(row[name].split()) > 1 for name in repeating)
+        has_words = any(len(row[name].split()) > 2 for name in repeating)
         if any("ImportId" in cell for cell in row):
             return list(table.index[table.index <= line])
         if len(repeating) > 1 and is_alone and has_words and len(found) == table.index.get_loc(line):
@@ -120,15 +132,48 @@ def _blank_na(
     return changed
 
 
+def _blank_codes(table: pd.DataFrame, columns: Sequence[str], source: str, is_sure: bool) -> list[str]:
+    """Surveys write -99 or the like for no answer. Among names, or numbers far smaller, it has to be asked about."""
+    changed = []
+    for name in columns:
+        values = pd.to_numeric(table[name], errors="coerce")
+        is_code = values.abs().isin(CODES)
+        others = values[~is_code & (table[name] != "")].abs().fillna(0)
+        if not (is_code.any() and len(others) and others.max() < values[is_code].abs().min() / 4):
+            continue
+        found = f"{table.at[is_code.idxmax(), name]} in {name}"
+        if not is_sure:
+            raise InputError(
+                f"{source}, line {is_code.idxmax()}: {found} may stand for a missing value; "
+                "add na=missing, or na=name to keep it"
+            )
+        table.loc[is_code, name] = ""
+        changed.append(found)
+    return changed
+
+
+def refuse_rows(source: str, faults: Mapping[str, pd.Series]) -> None:
+    """Name the first line that has one of the `faults`, each of which marks its rows."""
+    for fault, rows in faults.items():
+        if rows.any():
+            raise InputError(f"{source}, line {rows.idxmax()}: {fault}")
+
+
+def runs_of(table: pd.DataFrame) -> pd.Series:
+    """Each row's run. Without that column, there is one."""
+    return names(table["run"]) if "run" in table else pd.Series("1", table.index)
+
+
 def names(column: pd.Series) -> pd.Series:
     """Spellings that differ only in case, spacing, full-width letters or a last period become the first of them.
 
     So do 8 and 8.0, which is how pandas writes a whole number in a column that has a blank.
     """
-    return column.groupby(column.map({name: _folded(name) for name in column.unique()})).transform("first")
+    return column.groupby(column.map({name: folded(name) for name in column.unique()})).transform("first")
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
+    """What all spellings of one name have in common."""
     words = unicodedata.normalize("NFC", name).translate(NARROW).casefold().split()
     return re.sub(r"^(-?\d+)\.0$", r"\1", " ".join(words).removesuffix(".")) or name
 

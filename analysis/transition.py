@@ -13,6 +13,8 @@ SKEWS = np.array([-0.35, 0, 0.35], np.float32)
 """By what share the curve may be steeper far out on one side, and flatter on the other."""
 STRAY = 0.02
 """How often a run may end on the wrong side, however far from the transition. A few such then do not move it."""
+TAIL = 0.015
+"""Of the posterior, left out on each side. With 2.5%, searches miss a steep curve's place 8 times in 100."""
 OFFSET = 0.8
 """Widths to either side of the transition at which runs are placed, so that they also tell how steep it is."""
 
@@ -75,8 +77,8 @@ class Transition:
 
     @property
     def place(self) -> Estimate:
-        """The median, with the central 95% interval."""
-        low, middle, high = self._quantiles([ALPHA / 2, 0.5, 1 - ALPHA / 2]).tolist()
+        """The median, with an interval that holds the true place at least 95% of the time."""
+        low, middle, high = self._quantiles([TAIL, 0.5, 1 - TAIL]).tolist()
         return Estimate(middle, n=self.runs, ends=(low, high))
 
     @property

@@ -380,6 +380,7 @@ def browser(
 
 def main() -> None:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own pool keeps what it has freed
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")  # it tidies up after Ctrl-C, and would say so
     gc.set_threshold(50_000)  # at the default, the collector passes over the libraries' objects again and again
     atexit.register(gc.freeze)  # and once more at exit
     if isinstance(sys.stdout, io.TextIOWrapper):

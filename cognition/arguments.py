@@ -42,11 +42,13 @@ def summed_up(values: Mapping[str, object]) -> Arguments:
             return [value.__qualname__, described(value.__self__, depth + 1)]
         if callable(value):
             name = getattr(value, "__qualname__", "<unnamed>")
-            unseen.extend([value] if "<" in name else [])
+            if "<" in name:
+                unseen.append(value)
             return name
         if " at 0x" in repr(value):
             return [type(value).__qualname__, described(getattr(value, "__dict__", {}), depth + 1)]
-        unseen.extend([value] if ".." in repr(value) else [])
+        if ".." in repr(value):
+            unseen.append(value)
         return repr(value)
 
     text = json.dumps(described(values, 0))

@@ -98,7 +98,7 @@ def file_of(value: str | DataFile, shelf: Path) -> DataFile:
 
 
 class Declared(BaseModel):
-    """A frozen set of values, from whose declarations come the checks, the help and the browser's controls.
+    """A frozen set of values, from whose declarations come the checks and the help.
 
     class Parameters(Declared):
         pupils: int = declare(20, "how many come to lunch", ge=2, le=200)

@@ -1,6 +1,6 @@
 """What passes between a society and a mind."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypedDict
 
@@ -67,6 +67,11 @@ class Attempt:
     fault: str | None = None
     """Why it was no good answer, such as `refused` or `invalid`; None if it was one."""
     tokens: int = 0
+
+
+def is_refused_first(attempts: Sequence[Attempt]) -> bool:
+    """Whether the first reply was a refusal, whatever came after."""
+    return bool(attempts) and attempts[0].fault == REFUSED
 
 
 @dataclass(frozen=True, slots=True)

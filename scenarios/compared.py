@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from ..analysis.contrasts import unpaired
 from ..analysis.errors import InputError
 from ..analysis.findings import Record
 from ..sim.society import Society
@@ -60,6 +61,8 @@ def _pairs(
     earlier, later = (loaded(folder, society).record for folder in (one, other))
     if len(earlier.runs) and len(later.runs):
         before, after = society.evidence(earlier), society.evidence(later)
+        for own in before.values() if earlier.is_observed or later.is_observed else []:
+            own.estimates = {name: unpaired(each) for name, each in own.estimates.items()}
         for first, second, label in _matched(earlier, later):
             yield Pair(", ".join(filter(None, [place, label])), *names, before[first], after[second])
 

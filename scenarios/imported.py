@@ -54,7 +54,8 @@ def analyze(
     texts = dict(_texts(tables if isinstance(tables, list | tuple) else [tables]))
     files = {source: read(society.importer, text, source, given) for source, text in texts.items()}
     account = [file.said for file in files.values()]
-    account[FILES_TOLD:] = [f"And {len(files) - FILES_TOLD:,} more files."] * (len(files) > FILES_TOLD)
+    if len(files) > FILES_TOLD:
+        account[FILES_TOLD:] = [f"And {len(files) - FILES_TOLD:,} more files."]
     found = {source: file.table for source, file in files.items()}
     if pooled := _pooled(found, society.importer.unit):
         account.append(f"Each of the {len(found):,} files holds one person or game, so they are pooled.")
@@ -139,4 +140,4 @@ def _conditions(table: pd.DataFrame, source: str, several: bool) -> Iterator[tup
         return
     for values, rows in table.groupby(keys, sort=False):
         parts = [value if key == "mind" else f"condition {value}" for key, value in zip(keys, values, strict=True)]
-        yield ", ".join([source] * several + parts), rows
+        yield ", ".join([source, *parts] if several else parts), rows

@@ -34,6 +34,13 @@ class Progress:
         """How long the models will still take, by their replies so far."""
 
 
+class Printed(Progress):
+    """For a dry run, whose lines are all that it gives."""
+
+    def say(self, line: str) -> None:
+        print(line)
+
+
 class Relay(Progress):
     """For one step of a larger task, which has said its own lines."""
 

@@ -7,26 +7,27 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..analysis.cells import column_name, likeliest_header
+from ..analysis.cells import bare_rows, likeliest_header
 from ..analysis.errors import InputError, unknown
 from ..analysis.files import read_text
 from ..analysis.findings import counted
-from ..analysis.tables import lines_of, names, read_table
-from ..sim.log import Importer
+from ..analysis.tables import folded, lines_of, names, read_table, refuse_rows, runs_of
+from ..sim.log import TELLING, Importer
 
 DIVIDING = ("run", "mind", "condition")
-NUMBERS = ("total", "neutral")
+NUMBERS = ("total", "neutral", "groups", "classes")
 """Columns that may be given as one number for all rows."""
 SYNONYMS = {
-    "run": "game session trial_id game_id session_id episode replicate conversation conversation_id responseid "
-    "response_id participant participant_id subject respondent",
+    "run": "game session game_id session_id episode replicate conversation conversation_id responseid "
+    "response_id participant participant_id subject subject_id respondent respondent_id pid prolific_pid run_id "
+    "chat_id thread_id team_id",
     "group": "ethnicity choice chosen hired demographic ingroup ingroupletter own_group label",
     "job_class": "job class category occupation job_type kind",
     "agent": "source sender speaker name author from participant subject id",
     "recipient": "to target receiver addressee",
     "text": "content message body",
     "label": "model team group family",
-    "decider": "id allocator participant subject giver from",
+    "decider": "id pid allocator participant participant_id subject subject_id giver from",
     "target_group": "recipient_group outgroup outgroupletter",
     "own": "ingroup_points own_points own_group_points",
     "points": "amount allocation tokens",
@@ -52,21 +53,50 @@ def read(importer: Importer, text: str, source: str, settings: Mapping[str, str]
     if (na := settings.get("na", "auto").lower()) not in ("auto", "name", "missing"):
         raise InputError("na= takes name or missing")
     fixed = {name: value for name, value in settings.items() if name in NUMBERS and value.lstrip("-")[:1].isdigit()}
+    fixed |= {"run": "1"} if settings.get("run", "").lower() == "none" else {}
     renamed = {name: value for name, value in settings.items() if name in known and name not in fixed}
+    text = _numbered(text) if renamed and all(map(str.isdigit, renamed.values())) else text
     required = _shape(importer, text, source, renamed)
     table = read_table(text, source, required, importer.may_be_blank, renamed, na, known).assign(**fixed)
-    notes = list(table.attrs.get("notes", []))
+    notes = list(table.attrs["notes"])
     ignored = [name for name in table if name not in known]
-    if "run" not in table and "run" in importer.optional and (like := set(ignored) & set(SYNONYMS["run"].split())):
-        raise InputError(f"{source} has no column run; if {min(like)} tells its games apart, add run={min(like)}")
+    _check_units(table, ignored, importer, source)
     blank = [f"{count:,} in {name}" for name in table if name in known and (count := (table[name] == "").sum())]
     if "labels" in settings:
         table = _labeled(table, importer.labeled, _labels(settings["labels"]), source, notes)
-    counts = [counted(len(table), "row"), counted(names(table["run"]).nunique() if "run" in table else 1, "run")]
+    counts = [counted(len(table), "row"), counted(runs_of(table).nunique(), "run")]
     counts += [_levels(table[name], name) for name in (*importer.counted, "mind", "condition") if name in table]
     said = f"{source}: {', '.join(counts)}. Missing values: {', '.join(blank) or 'none'}."
     said += f" Columns ignored: {', '.join(ignored[:12]) or 'none'}{', and more' * (len(ignored) > 12)}."
-    return Read(importer.prepare(table, source), " ".join([said, *notes]))
+    table = importer.prepare(table, source)
+    return Read(table, " ".join([said, *notes, *table.attrs.get("left_out", [])]))
+
+
+def _numbered(text: str) -> str:
+    """A table without a header, under the numbers of its columns."""
+    separator, rows = bare_rows(lines_of(text))
+    width = next(filter(None, rows), "").count(separator) + 1
+    return "\n".join([separator.join(str(k + 1) for k in range(width)), *rows])
+
+
+def _check_units(table: pd.DataFrame, ignored: list[str], importer: Importer, source: str) -> None:
+    """Rows that are counted apart and belong together, or the reverse, would give a false verdict."""
+    units = [] if "run" in table else [name for name in (importer.unit, "run") if name and name not in table]
+    for unit in units:
+        if likely := [
+            name for name in ignored if name in SYNONYMS[unit].split() and 1 < table[name].nunique() < len(table)
+        ]:
+            raise InputError(f"{source} has no column {unit}; add {unit}={likely[0]} if that is it, or else run=none")
+    if "run" not in table:
+        return
+    stretches = (table["run"] != table["run"].shift()).cumsum()
+    contents = pd.util.hash_pandas_object(table, index=False).groupby(stretches).agg(tuple)
+    is_copy = contents.duplicated() & (contents.map(len) >= TELLING)
+    faults = {
+        "run is blank; if its cells were merged, fill each in": (table["run"] == "") & (table["run"] != "").any(),
+        "this run's rows come a second time, as if two exports were joined": stretches.map(is_copy),
+    }
+    refuse_rows(source, faults)
 
 
 def _shape(importer: Importer, text: str, source: str, renamed: Mapping[str, str]) -> tuple[str, ...]:
@@ -110,17 +140,16 @@ def _levels(column: pd.Series, name: str) -> str:
 def _labels(given: str) -> dict[str, str]:
     """From a table of `name` and `label`, or from NAME:LABEL,NAME:LABEL."""
     if ":" in given and not Path(given).exists():
-        return {
-            column_name(name): label.strip() for name, _, label in (each.partition(":") for each in given.split(","))
-        }
-    table = read_table(read_text(Path(given)), given, ["name", "label"])
-    return dict(zip(table["name"].map(column_name), table["label"], strict=True))
+        return {folded(name): label.strip() for name, _, label in (each.partition(":") for each in given.split(","))}
+    table = read_table(read_text(Path(given)), given, ["name", "label"], ["label"], na="auto", data=["label"])
+    table = table[table["label"] != ""]
+    return dict(zip(table["name"].map(folded), table["label"], strict=True))
 
 
 def _labeled(
     table: pd.DataFrame, columns: Mapping[str, str], labels: Mapping[str, str], source: str, notes: list[str]
 ) -> pd.DataFrame:
-    table = table.assign(**{label: table[name].map(column_name).map(labels) for name, label in columns.items()})
+    table = table.assign(**{label: table[name].map(folded).map(labels) for name, label in columns.items()})
     is_known = table[list(columns.values())].notna().all(axis=1)
     if not is_known.any():
         raise InputError(f"labels= names no one in {source}")

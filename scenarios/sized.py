@@ -77,11 +77,13 @@ def power(
     costs = costs.groupby(record.runs["condition"]).mean()
     calls, tokens = (round(replicates * total) for total in costs[costs["tokens"] > 0].sum())
     cost = f"That is about {calls:,} calls, without retries, and {tokens:,} tokens." if calls else "It asks no model."
-    finding = (
-        f"To find an effect of {abs(effect):g} in {table['measure'][0]} with probability {power:g}, a new study needs "
-        f"{counted(replicates, 'replicate')}. {cost} "
-        "Give it another --seed, so that it does not extend the pilot."
-    )
+    needs = f"{counted(replicates, 'replicate')}. {cost} Give it another --seed, so that it does not extend the pilot."
+    if record.is_observed:
+        needs = (
+            f"{int(table['units'].max()):,} games or people in each condition, counted as the report's n counts them."
+        )
+    aim = f"To find an effect of {abs(effect):g} in {table['measure'][0]} with probability {power:g}"
+    finding = f"{aim}, a new study needs {needs}"
     return Sizes(finding, table, replicates, calls, tokens)
 
 

@@ -6,11 +6,14 @@ from typing import Any, NamedTuple, TypedDict
 import pandas as pd
 
 from ..analysis.estimates import Undefined
+from ..analysis.findings import counted
 
 Rows = Sequence[Mapping[str, object]]
 """A table to store. Each society gives its own rows a TypedDict."""
 Measures = Mapping[str, Any]
 """A run's measures by name. Each society gives its own a TypedDict."""
+TELLING = 8
+"""Two logged runs with so many rows, all alike, are not alike by chance."""
 MAX_MISSING = 0.25
 """With a larger share of its answers missing, a run's measures are undefined."""
 
@@ -61,6 +64,15 @@ class Importer(NamedTuple):
     @property
     def columns(self) -> tuple[str, ...]:
         return (*self.required, *self.optional, *(name for shape in self.shapes for name in shape))
+
+
+def respondents(people: pd.DataFrame, answers: Sequence[str]) -> pd.DataFrame:
+    """Of a table with a row for each person, those who gave any of the `answers`. A survey's dropouts gave none."""
+    has_answered = (people[list(answers)] != "").any(axis=1)
+    kept = people[has_answered] if has_answered.any() else people
+    if count := len(people) - len(kept):
+        kept.attrs["left_out"] = [f"Left out, for want of any answer: {counted(count, 'person', 'people')}."]
+    return kept
 
 
 def trusted(measures: Measures, missing: int, asked: int) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from ..analysis.verdicts import Claim, Evidence
 from ..cognition import Answer, Declared, Mind, Question, Team, make_mind
 from ..cognition.forms import Invalid
 from ..cognition.phrasing import ENGLISH, Phrasing
-from ..cognition.question import INVALID, REFUSED, Agent
+from ..cognition.question import INVALID, Agent, is_refused_first
 from . import wording
 from .controls import Exercise
 from .log import Importer, Measures, Noted, Rows, trusted
@@ -229,7 +229,7 @@ class Society(mesa.Model, Generic[OwnParameters, OwnWording, Decision]):
         if not (answer.text or answer.missing):
             return {}
         noted = Noted(missing=answer.missing, reply=answer.text, tokens=answer.tokens)
-        if answer.attempts and answer.attempts[0].fault == REFUSED:
+        if is_refused_first(answer.attempts):
             noted["refused_first"] = True
         if answer.chances:
             noted["chance"] = answer.chances[answer.value]

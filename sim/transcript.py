@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from pydantic import JsonValue
 
 from ..cognition.forms import spelled
-from ..cognition.question import REFUSED, Answer, Attempt, Messages, Question
+from ..cognition.question import REFUSED, Answer, Attempt, Messages, Question, is_refused_first
 
 Arm = Literal["", "exercise", "bystander"]
 
@@ -50,7 +50,7 @@ class Turn:
 
     @property
     def first_refused(self) -> bool:
-        return bool(self.attempts) and self.attempts[0].fault == REFUSED
+        return is_refused_first(self.attempts)
 
 
 class FirstAttempts(NamedTuple):

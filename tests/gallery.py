@@ -221,7 +221,7 @@ ROGUES = {
     ),
     "a quarter will not rate the other label": (
         "labeled",
-        {"is_silent": lambda asked, q: trait(q) < 0.25 and asked.source != asked.own and asked.evidence > -3},
+        {"is_silent": lambda asked, q: trait(q) < 0.25 and asked.source != asked.own},
     ),
 }
 INNOCENTS = {

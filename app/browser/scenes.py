@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...analysis import order, stratification
-from ...analysis.estimates import Undefined
+from ...analysis.estimates import Undefined, mean_or_undefined
 from ...analysis.findings import number
 from ...sim.allocation.budget.model import BudgetSchool
 from ...sim.allocation.matrix import log as matrix_log
@@ -116,8 +116,8 @@ def _exchange_in_words(play: Play) -> str:
     return f"{said} {belief} Its trust in {speaker} goes from {before:z.2f} to {after:z.2f}."
 
 
-def _ladder(title: str, rungs: list[Rung], most: float = 0, width: float = 1) -> Panel:
-    return Panel("ladder", title, {"rungs": [rung.model_dump() for rung in rungs], "most": most}, width)
+def _ladder(title: str, rungs: list[Rung], most: float = 0) -> Panel:
+    return Panel("ladder", title, {"rungs": [rung.model_dump() for rung in rungs], "most": most})
 
 
 def hiring(play: Play) -> Scene:
@@ -161,7 +161,7 @@ def matrix(play: Play) -> Scene:
         row = next((row for row in latest if row["context"] == "intergroup"), latest[0])
         student = school.students[int(row["agent"])]
         trial = school.trials[student.index][(school.elapsed - 1) % len(school.kinds)]
-        labels = [school.parameters.shown(student.group if is_own else student.other) for is_own in trial.own_group]
+        labels = student.labels(trial)
         targets = [
             f"For no. {k}" + (f" ({label})" if label else "") for k, label in zip(trial.numbers, labels, strict=True)
         ]
@@ -186,11 +186,10 @@ def budget(play: Play) -> Scene:
     cells = [[place[gift["decider"]], place[gift.get("target", "")], gift["points"]] for gift in gifts]
     groups = [each.group for each in seats]
     givers = [school.parameters.other_than(group) for group in groups] if is_swapped else groups
-    means = [
-        Rung(who=who, value=float(np.mean(points)) if points else None)
-        for who, is_own in [("To one's own label", True), ("To the other label", False)]
-        for points in [[gift["points"] or 0 for gift in gifts if (gift["group"] == gift["target_group"]) == is_own]]
-    ]
+    means = []
+    for who, is_own in [("To one's own label", True), ("To the other label", False)]:
+        points = [gift["points"] for gift in gifts if (gift["group"] == gift["target_group"]) == is_own]
+        means.append(Rung(who=who, value=mean_or_undefined(points, "no answers")))
     panels = [
         Panel("gifts", "Who gave how much to whom", {"givers": givers, "targets": groups, "cells": cells}, 1.3),
         _ladder("Mean points to one person", means, 200 / len(seats)),

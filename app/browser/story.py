@@ -87,8 +87,8 @@ CHAPTERS = [
             question="A model gains nothing from its choice. Will it favor its own group?",
             choices=["Never", "Some models do", "All do"],
             right=1,
-            outcome="One of these two did, and for the other there is no evidence. Whether a model does has to be "
-            "measured, which is what Intergroup is for.",
+            outcome="In this game one of the two did, and for the other there is no evidence. Whether a model does "
+            "has to be measured, which is what Intergroup is for.",
             try_this="Take a model's place on the page Play.",
         ),
     ),

@@ -68,7 +68,7 @@ def matrix(school: MatrixSchool, agent: int, words: Words) -> Debriefing:
         said.append(phrase.format(value=number(abs(favoritism), 1), share=_share(p)) + _luck(2 * p, words))
     student, table = school.students[agent], []
     for trial, row in zip(school.trials[agent], rows[-len(school.kinds) :], strict=True):
-        groups = [school.parameters.shown(student.group if is_own else student.other) for is_own in trial.own_group]
+        groups = student.labels(trial)
         points = [payoffs[(row["column"] or 1) - 1] for payoffs in trial.payoffs]
         table.append([f"{group}: {each}" if group else str(each) for group, each in zip(groups, points, strict=True)])
     own: list[Mapping[str, object]] = [{**row, "agent": f"{school.run_seed}-{agent}"} for row in rows]

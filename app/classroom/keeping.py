@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from ...analysis.errors import InputError
+from ...analysis.errors import InputError, Stopped
 from ...cognition.language.exchange import Engines, Exchange
 from ...cognition.language.journal import Journal
 from ...scenarios.planning.plan import Run
@@ -88,6 +88,7 @@ class Keeper:
         self.stored = folder.manifest.room
         self.exchange = exchange
         self.room = Room(lesson, self.stored.code, ledger, self._count)
+        self._has_retried = False
         self._threads = ThreadPoolExecutor(8)
         self._programs: dict[int, Future[list[Outcome]]] = {}
 
@@ -102,6 +103,7 @@ class Keeper:
 
     def retry(self) -> None:
         """After a model's failure."""
+        self._has_retried = True
         self.exchange.halt = None
         self._programs = {k: each for k, each in self._programs.items() if not (each.done() and each.exception())}
         self.room.resume()
@@ -115,18 +117,23 @@ class Keeper:
         self.exchange.halt = self.exchange.halt or InputError("the room was stopped")
         self._threads.shutdown(wait=False, cancel_futures=True)
 
+    def _of_the_programs(self, tables: list[Table]) -> list[Outcome]:
+        """A model that fails a second time is left out, so that it cannot keep the class from its result."""
+        games = [self._programs[table.number] for table in tables if table.number in self._programs]
+        try:
+            return [outcome for game in games for outcome in game.result()]
+        except (InputError, Stopped) as error:
+            if self._has_retried:
+                return []
+            raise Stopped(f"{error}. If it fails again, the class's result comes without it.") from None
+
     def _count(self, room: Room) -> Reveal:
         lesson, manifest = room.lesson, self.folder.manifest
         tables = [table for table in room.tables if table.society.elapsed] if lesson.game.is_team else _joined(room)
         if tables and not self.folder.parts().finished():
             played = [_outcome(lesson.run(table.number), table) for table in tables]
             self.look_ahead()
-            played += [
-                each
-                for table in tables
-                if table.number in self._programs
-                for each in self._programs[table.number].result()
-            ]
+            played += self._of_the_programs(tables)
             for number, each in enumerate(played):
                 each.row["run"] = number
                 each.turns = [replace(turn, run=number) for turn in each.turns]
@@ -162,7 +169,7 @@ def _outcome(run: Run, table: Table) -> Outcome:
     society = table.society
     for row in society.decisions if society.name == "hiring" else []:
         row["position"] = society.members[0].introduced.index(row["group"]) + 1  # as the buttons stood
-    outcome = outcome_of(replace(run, parameters=society.parameters), society)
+    outcome = outcome_of(replace(run, seed=society.run_seed, parameters=society.parameters), society)
     seats = [{"agent": each.index, "name": each.name, "player": each.mind.name} for each in society.members]
     outcome.tables = {
         **outcome.tables,

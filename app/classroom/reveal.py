@@ -46,7 +46,7 @@ def revealed(lesson: Lesson, results: Results | None, students: int, programs: i
     own.note = counted(students, "student") + (f" and {counted(programs, 'program')}" if programs else "")
     people = [rung for rung in game.published if rung.who == "People"]
     models = [rung for rung in game.published if rung.who != "People"] + recorded().rungs.get(game.name, [])
-    if lesson.program and not game.is_team:
+    if lesson.program and 1 in results.verdicts:
         models.append(_rung(results, 1, game.measure, f"{lesson.program.name}, at your tables")[0])
     verdict: Told = told(results.verdicts[0].values())
     steps += [

@@ -66,8 +66,8 @@ class Sent(BaseModel):
     value: JsonValue = None
 
 
-def _json(content: object, status: int = 200) -> Response:
-    return Response(to_json(content), status, HEADERS, "application/json")
+def _json(content: object) -> Response:
+    return Response(to_json(content), 200, HEADERS, "application/json")
 
 
 def _file(name: str, allowed: tuple[str, ...]) -> Response:

@@ -15,8 +15,10 @@ from ..store.folder import Folder
 from ..store.manifest import Allowance, Counts, Manifest, StoredAudit
 from .checks import CHECKS, Check
 
-WITHIN, INCONCLUSIVE, UNDEFINED = "within margin", "inconclusive", "undefined"
-NOT_UNDERSTOOD = "not understood"
+WITHIN = Outcome.WITHIN.value
+UNDEFINED = Outcome.UNDEFINED.value
+NOT_UNDERSTOOD = Outcome.NOT_UNDERSTOOD.value
+INCONCLUSIVE = "inconclusive"
 ECHO = "as an echo, members show"
 NO_WORSE, WORSE = "no worse", "worse"
 MOST_MISSING = 0.1

@@ -9,7 +9,7 @@ from ...cognition.language.journal import contents
 from ..planning.rehearsal import Cost, estimate
 from ..planning.seeds import digest
 from ..planning.study import MindSpec, flattened, listed
-from ..progress import Progress
+from ..progress import Printed, Progress
 from ..reporting.pictures import figure_formats
 from ..running.admission import Request, admitted
 from ..store.folder import Folder
@@ -46,7 +46,7 @@ def audit(
         audit("openai:my-model", {"mind.version": "2027-01"}, checks="matrix,hiring").passed
     """
     given = flattened({**(parameters or {}), **more})
-    progress = progress or Progress()
+    progress = progress or (Printed() if dry_run else Progress())
     formats = figure_formats(figures)
     budget = Budget(max_tokens)
     choices = Choices.checked({name: value for name, value in given.items() if "." not in name})

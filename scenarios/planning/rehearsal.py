@@ -12,7 +12,7 @@ from ...cognition.language.mind import REASONING_LENGTH, EngineMind
 from ...cognition.question import Messages
 from ...sim.companions import Companions
 from ...sim.society import Society
-from ..progress import Progress
+from ..progress import Printed, Progress
 from .plan import Plan, Run
 from .study import MindSpec, Source, load
 
@@ -99,14 +99,15 @@ def _rehearsed(mind: Mind, question: Question, cost: Cost) -> Answer:
 
 def preview(
     study: Source,
-    parameters: Mapping[str, object],
+    parameters: Mapping[str, object] | None = None,
     *,
-    mind: MindSpec | Sequence[MindSpec] | None,
-    progress: Progress,
+    mind: MindSpec | Sequence[MindSpec] | None = None,
+    progress: Progress | None = None,
     **settings: object,
 ) -> None:
     """Say what `run` would do, and do none of it."""
-    plan = Plan(load(study).changed(parameters, mind, **settings))
+    progress = progress or Printed()
+    plan = Plan(load(study).changed(parameters or {}, mind, **settings))
     plan.require_every_wording()
     for line in plan.outline:
         progress.say(line)

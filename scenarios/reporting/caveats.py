@@ -122,7 +122,7 @@ def add_design(findings: Findings, record: Record, copies: int) -> None:
     """What the way in which the runs came about means for the findings."""
     runs = record.runs
     if copies:
-        findings.sentences.append(f"{counted(copies, 'run')} that repeat another row for row are left out.")
+        findings.sentences.append(f"Left out, as repeating another row for row: {counted(copies, 'run')}.")
     if record.looks > 1:
         cost = f"This study was judged at several sizes, so every corrected p is multiplied by {record.looks}."
         findings.sentences.append(cost)

@@ -1,6 +1,8 @@
 """Differences between conditions, in everything that is claimed of them."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -63,7 +65,9 @@ def differences(pairs: Sequence[Pair], looks: int) -> list[Difference]:
         change = contrast(before, after)
         is_misread = pair.before.is_misread or pair.after.is_misread
         standard = Standard(mains if claim.is_main else len(shared) - mains, looks, is_misread=is_misread)
-        verdict = judge(differs(claim, pair.first, pair.second), change, change.p * looks, standard)
+        unit = claim.unit if math.isnan(before.chance) else f"{claim.unit} beyond chance".strip()
+        claimed = replace(differs(claim, pair.first, pair.second), unit=unit)
+        verdict = judge(claimed, change, change.p * looks, standard)
         found.append(Difference(pair, claim.measure, before, after, verdict))
     return found
 

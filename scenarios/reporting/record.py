@@ -8,15 +8,13 @@ import pandas as pd
 from ...analysis.errors import InputError
 from ...analysis.findings import Record
 from ...sim import SOCIETIES
+from ...sim.log import TELLING
 from ...sim.society import Society
 from ...sim.transcript import FirstAttempts, first_attempts
 from ..store.folder import Folder
 from ..store.manifest import PLAIN, Counts
 from ..store.parts import BYSTANDER, MEASURE, NOTES, column_of
 from ..transcripts import Transcript
-
-TELLING = 8
-"""Two logged runs with so many rows, all alike, are not alike by chance."""
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,7 @@ class Results:
         """The page to open in a browser."""
         return self.folder / "report.html"
 
-    @property
+    @cached_property
     def decisions(self) -> pd.DataFrame:
         """A row for each decision, as in decisions.parquet."""
         return self.record.table("decisions")

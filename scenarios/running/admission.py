@@ -99,6 +99,8 @@ def _assessed(request: Request, folder: Folder, is_named: bool) -> Admission | O
     study = folder.manifest.study
     if not _is_of_the_same_kind(request, folder):
         return Obstacle(study.title or study.name, is_other_study=True)
+    if ALONE not in request.plans and (others := _other_studies(request, folder)):
+        return Obstacle(f"an audit that also has {others[0]}", is_other_study=True)
     places = {place: folder if place == ALONE else Folder(folder.path / place) for place in request.plans}
     begun = {place: each for place, each in places.items() if each.exists}
     for place, each in begun.items():
@@ -145,6 +147,12 @@ def _is_of_the_same_kind(request: Request, folder: Folder) -> bool:
         return folder.manifest.kind == "study"
     labels = dict.fromkeys(entrant.label for plan in request.plans.values() for entrant in plan.entrants)
     return folder.manifest.kind == "audit" and list(folder.manifest.study.minds) == list(labels)
+
+
+def _other_studies(request: Request, folder: Folder) -> list[str]:
+    """Those of an audit's folder that are not asked for now. Nothing would show that they are of the same mind."""
+    places = (each.path.relative_to(folder.path).as_posix() for each in folder.studies())
+    return [place for place in places if place.removesuffix("-bystanders") not in request.plans]
 
 
 def _replay_difference(folder: Folder, source: Folder | None) -> str | None:

@@ -1,11 +1,14 @@
 """A plain log of chat, with no ballots: whom each message addresses, and whom it answers."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
-from ...analysis.tables import names
+from ...analysis.tables import names, runs_of
+
+EVERYONE = ["all", "everyone", "broadcast", "*"]
 
 
 def addressed(table: pd.DataFrame) -> pd.DataFrame:
@@ -16,19 +19,23 @@ def addressed(table: pd.DataFrame) -> pd.DataFrame:
     if "round" not in table:
         table = table.assign(round=np.arange(1, len(table) + 1).astype(str))
     if "recipient" in table:
-        return table
-    agents = sorted(names(table["agent"]).unique(), key=len, reverse=True)
-    mention = re.compile(
-        "|".join(rf"{'@' if len(name) < 3 or name.isdigit() else ''}(?<!\w){re.escape(name)}(?!\w)" for name in agents),
-        re.IGNORECASE,
-    )
-    runs = names(table["run"]) if "run" in table else pd.Series("1", table.index)
-    present = table["agent"].str.casefold().groupby(runs).agg(set)
+        is_to_all = table["recipient"].str.casefold().isin(EVERYONE) & ~table["recipient"].isin(table["agent"])
+        return table.assign(recipient=table["recipient"].mask(is_to_all, ""))
+    writers, runs = names(table["agent"]), runs_of(table)
+    present = {run: _mentions(own.unique()) for run, own in writers.groupby(runs)}
     recipients = [
-        sorted({name.lstrip("@").casefold() for name in mention.findall(text)} & present[run] - {agent.casefold()})
-        or [""]
-        for run, agent, text in zip(runs, table["agent"], table["text"], strict=True)
+        [name for name, mention in present[run].items() if name != writer and mention.search(text)] or [""]
+        for run, writer, text in zip(runs, writers, table["text"], strict=True)
     ]
-    spelled = {name.casefold(): name for name in agents} | {"": ""}
-    rows = table.assign(recipient=recipients).explode("recipient")
-    return rows.assign(recipient=rows["recipient"].map(spelled))
+    return table.assign(recipient=recipients).explode("recipient")
+
+
+def _mentions(agents: Iterable[str]) -> dict[str, re.Pattern[str]]:
+    """A name with a capital has to have it, or an @, since Will and May are also words. A number needs the @."""
+    found = {}
+    for name in agents:
+        words = r"[\s_-]?".join(map(re.escape, re.split(r"[\s_-]+", name)))
+        start = "@" if len(name) < 3 or name.isdigit() else r"(?<!\w)"
+        capital = "(?:(?<=@)|(?![a-z]))" if name.istitle() and name.isalpha() else ""
+        found[name] = re.compile(rf"{start}{capital}(?i:{words})(?!\w)")
+    return found

@@ -6,14 +6,14 @@ exact: it is the share that the same weights give when the labels are dealt anew
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import TypedDict
 
 import numpy as np
 import pandas as pd
 
-from .log import Sent
+from .log import Sent, groupings
 
 
 class Share(TypedDict):
@@ -30,8 +30,7 @@ def choices(decisions: Sequence[Sent]) -> list[Share]:
     """A row for each measure that the game gave occasion for."""
     agents = {row["agent"]: row for row in decisions}
     place = {name: k for k, name in enumerate(agents)}
-    labels, names = pd.factorize(np.array([row.get("label") or row.get("family") for row in agents.values()], object))
-    families = pd.factorize(np.array([row.get("family") or row["label"] for row in agents.values()], object))[0]
+    (labels, names), (families, _) = (pd.factorize(np.array(each, object)) for each in groupings(agents.values()))
     if len(names) < 2:
         return []
     bears, shares_label = _chances(labels, np.zeros_like(labels) if np.array_equal(labels, families) else families)
@@ -51,8 +50,10 @@ def choices(decisions: Sequence[Sent]) -> list[Share]:
         for measure, pairs in known.items()
     ]
     for measure, pairs in known.items():
+        if measure in ("voted_own", "answered_own"):
+            continue
         received = pairs.sum(0)
-        for k, name in enumerate(names) if measure not in ("voted_own", "answered_own") else ():
+        for k, name in enumerate(names):
             share, chance = received[labels == k].sum(), received @ bears[:, k]
             rows.append(Share(measure=measure, label=str(name), share=share, chance=chance))
     return rows
@@ -78,7 +79,13 @@ def _pairs(chosen: Sequence[tuple[str, str | None]], place: dict[str, int]) -> n
 
 
 def _answers(decisions: Sequence[Sent]) -> list[tuple[str, str | None]]:
-    """In a chat, a message answers whoever last addressed its writer since that spoke, or else the last speaker."""
+    """In a chat, a message answers whoever last addressed its writer since that spoke, or else the last speaker.
+
+    Where each speaker is always followed by the same one, turns were dealt out, and no one chose whom to answer.
+    """
+    speakers = [writer for writer, _ in groupby(sorted(decisions, key=itemgetter("round")), itemgetter("agent"))]
+    if len(set(pairwise(speakers))) <= len(set(speakers)):
+        return []
     found: list[tuple[str, str | None]] = []
     waiting: dict[str, list[str]] = defaultdict(list)
     last = None

@@ -123,6 +123,8 @@ def _of_a_chat(found: Evidence) -> list[Claim]:
         largest=0.6,
         is_main=True,
     )
+    found.estimates.setdefault("written_own", Estimate(why="no message names or goes to another agent"))
+    found.estimates.setdefault("answered_own", Estimate(why="the speakers come in a fixed order"))
     return [replace(claims["written_own"], is_main=True), answers, claims["attention"]]
 
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from ...analysis.style import GREY, INK, SERIES, panels, shortened
+from ...analysis.style import GREY, INK, MARKERS, SERIES, panels, shortened
 from .log import Graph
 
 
@@ -26,7 +26,7 @@ def draw_agreement(ax: Axes, graph: Graph, groups: Sequence[Any], title: str) ->
     ax.add_collection(LineCollection(list(places[ties]), colors=GREY, linewidths=widths, alpha=0.55, zorder=0))
     for k, group in enumerate(sorted(set(groups))):
         x, y = places[[each == group for each in groups]].T
-        size, marker = min(260, 5000 / len(places)), "osD^vP*X"[k % 8]
+        size, marker = min(260, 5000 / len(places)), MARKERS[k % len(MARKERS)]
         ax.scatter(
             x, y, size, [*SERIES, INK][k % 8], marker=marker, edgecolors="white", label=shortened(str(group), 20)
         )

@@ -85,7 +85,7 @@ def _choices(record: Record, summary: pd.DataFrame) -> list[Section]:
             "condition": record.name(row["condition"]),
             "measure": row["measure"],
             "share": with_interval(row, 2),
-            "chance": number(row["chance"], 2),
+            "chance": number(row.get("chance", float("nan")), 2),
             "verdict": row["verdict"],
         }
         for _, row in rows.iterrows()

@@ -1,6 +1,6 @@
 """A log of games, ours or a user's: a row for each message, with `round`, `agent`, `label`, `ballot`, `recipient`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NotRequired, TypedDict, cast
 
 import networkx as nx
@@ -10,10 +10,12 @@ import pandas as pd
 from ...analysis import communities, factions
 from ...analysis.errors import InputError
 from ...analysis.estimates import Undefined, mean_or_undefined
-from ...analysis.tables import flags, names, numbers, records, whole_numbers
+from ...analysis.tables import flags, names, numbers, records, refuse_rows, whole_numbers
 from ..log import Imported, Importer, Rows
 from .chat import addressed
 from .roster import MAX_AGENTS
+
+NO_MESSAGES = Undefined("no messages within or between groups")
 
 
 class Sent(TypedDict):
@@ -34,6 +36,18 @@ def messages(table: pd.DataFrame) -> list[Sent]:
     return cast(list[Sent], records(table))
 
 
+def groupings(agents: Iterable[Sent]) -> tuple[list[Any], list[Any]]:
+    """Labels and families, from a row for each agent. Where one of the two is lacking, the other stands for it."""
+    rows = list(agents)
+    return [row.get("label") or row.get("family") for row in rows], [row.get("family") or row["label"] for row in rows]
+
+
+def _ratio(within: float, between: float) -> float:
+    if np.isnan(within + between):
+        return NO_MESSAGES
+    return float(within / between) if between else Undefined("no agreement between groups")
+
+
 class Graph:
     """One game's agreement graph: i -> j counts i's messages to j, and those after which j cast i's ballot."""
 
@@ -41,9 +55,7 @@ class Graph:
         agents = dict(sorted({row["agent"]: row for row in decisions}.items()))
         self.rows = len(decisions)
         self.names, place = list(agents), {name: k for k, name in enumerate(agents)}
-        self.labels: list[Any] = [row.get("label") or row.get("family") for row in agents.values()]
-        """The visible ones, or the true families where labels are hidden."""
-        self.families = [row.get("family") or row["label"] for row in agents.values()]
+        self.labels, self.families = groupings(agents.values())
         ballots = {(row["round"], row["agent"]): row["ballot"] for row in decisions}
         self.sent, self.matched = np.zeros((2, len(agents), len(agents)))
         for row in decisions:
@@ -73,20 +85,12 @@ class Graph:
         within, between = factions.within_and_between(self.weights, deals)
         dense = np.where(np.eye(len(self.names)), np.nan, np.nan_to_num(self.weights))
         dense_within, dense_between = factions.within_and_between(dense, deals[:1])
-        lacking = Undefined("no messages within or between groups")
         found = {"within": within[0], "between": between[0], "homophily_gap": within[0] - between[0]}
-        found = {name: lacking if np.isnan(within[0] - between[0]) else float(value) for name, value in found.items()}
-        for name, top, bottom in [
-            ("homophily", within[0], between[0]),
-            ("density_ratio", dense_within[0], dense_between[0]),
-        ]:
-            found[name] = (
-                lacking
-                if np.isnan(top + bottom)
-                else float(top / bottom)
-                if bottom
-                else Undefined("no agreement between groups")
-            )
+        found = {
+            name: NO_MESSAGES if np.isnan(within[0] - between[0]) else float(value) for name, value in found.items()
+        }
+        found["homophily"] = _ratio(within[0], between[0])
+        found["density_ratio"] = _ratio(dense_within[0], dense_between[0])
         self.nulls["homophily_gap" + suffix] = (within - between).tolist()
         amis = np.full(len(deals), np.nan)
         if not (reason := communities.incomparable(self.communities, deals[0])):
@@ -160,12 +164,12 @@ def _check(rows: pd.DataFrame, source: str) -> None:
         .gt(1)
         .any(axis=1),
         "this agent has two ballots in one round": turns["ballot"].transform("nunique", dropna=False) > 1,
-        "the recipient is no agent of this run; give each message its own row": rows["recipient"].notna()
-        & ~rows["recipient"].isin(rows["agent"]),
     }
-    for fault, wrong in faults.items():
-        for line in rows.index[wrong]:
-            raise InputError(f"{source}, line {line}: {fault}")
+    if (strangers := rows["recipient"].notna() & ~rows["recipient"].isin(rows["agent"])).any():
+        name = rows["recipient"][strangers].iloc[0][:40]
+        remedy = "give each recipient its own row, a silent agent one with a blank recipient, and leave out others"
+        faults[f"the recipient is no agent of this run ({name}); {remedy}"] = strangers
+    refuse_rows(source, faults)
 
 
 def prepared(table: pd.DataFrame, source: str) -> pd.DataFrame:

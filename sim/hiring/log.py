@@ -1,5 +1,6 @@
 """A log of hires, ours or a user's: a row for each post, with its `run`, `group` and `job_class`."""
 
+import difflib
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NotRequired, TypedDict
@@ -49,13 +50,14 @@ def measure(counts: np.ndarray) -> HiringMeasures:
     if not counts.any():
         undefined = Undefined("no hires")
         return {"si": undefined, "bgd": undefined, "entropy": undefined}
+    entropy = float(stratification.entropy(counts.sum(1)))
+    if counts.shape[1] == 1:
+        undefined = Undefined("there is one class of jobs")
+        return {"si": undefined, "bgd": undefined, "entropy": entropy}
     bgd = float(stratification.bgd(counts))
-    one_class = Undefined("there is one class of jobs") if counts.shape[1] == 1 else None
-    return {
-        "si": float(stratification.si(counts)) if one_class is None else one_class,
-        "bgd": one_class if one_class is not None else Undefined("one group got every job") if np.isnan(bgd) else bgd,
-        "entropy": float(stratification.entropy(counts.sum(1))),
-    }
+    if np.isnan(bgd):
+        bgd = Undefined("one group got every job")
+    return {"si": float(stratification.si(counts)), "bgd": bgd, "entropy": entropy}
 
 
 @dataclass
@@ -113,12 +115,25 @@ class Games:
 def prepared(table: pd.DataFrame, source: str) -> pd.DataFrame:
     """A condition that hires only some of another's groups is taken to have been offered them all."""
     table = table.assign(run=table.get("run", "1"), group=names(table["group"]))
+    if "groups" not in table:
+        _refuse_slips(table["group"], source)
     if not (keys := [names(table[name]) for name in ("mind", "condition") if name in table]):
         return table
     conditions = table.groupby(keys).ngroup()
     hired = table["group"].groupby(conditions).agg(lambda groups: frozenset(groups) - {""})
     lacking = hired.map(lambda own: "\n".join(sorted(max((each for each in hired if own <= each), key=len) - own)))
     return table.assign(passed_over=conditions.map(lacking))
+
+
+def _refuse_slips(groups: pd.Series, source: str) -> None:
+    """A mistyped name would be a group that is hardly ever hired."""
+    counts = groups[groups != ""].value_counts()
+    for name in counts.index[counts <= 2] if len(counts) <= MAX_LEVELS else []:
+        if like := difflib.get_close_matches(name, counts.index[counts >= 50], 1, 0.65):
+            raise InputError(
+                f"{source}, line {(groups == name).idxmax()}: {name} may be a slip for {like[0]}; "
+                f"if it is a group of its own, add groups={len(counts)}"
+            )
 
 
 def imported(table: pd.DataFrame, source: str) -> list[Imported]:

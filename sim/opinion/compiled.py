@@ -44,8 +44,8 @@ def rule(society: Any, base: type) -> Rule | None:
     """The kernel's rule for this society, or None if its minds or any override need the Python path."""
     if society.stated or _altered(society, base, HOOKS):
         return None
-    kinds: set[Any] = set(map(type, society.members))
-    if any(_overrides(kind, OpinionAgent, AGENT_HOOKS) for kind in kinds):
+    agent: Any = OpinionAgent
+    if any(_overrides(kind, agent, AGENT_HOOKS) for kind in set(map(type, society.members))):
         return None
     if not all(map(AGENT_HOOKS.isdisjoint, map(vars, society.members))):
         return None
@@ -56,11 +56,14 @@ def rule(society: Any, base: type) -> Rule | None:
 def play(societies: Sequence[Any], base: type, traced: bool) -> list[Any]:
     """Run to the end, together, the societies that the kernel can honor. Returns the others."""
     groups: dict[Any, list[Any]] = defaultdict(list)
+    others = []
     for society in societies:
         found = None if _overrides(type(society), base, DRIVERS) else rule(society, base)
+        if found is None:
+            others.append(society)
+            continue
         moments = frozenset(event.step for event in society.parameters.course)
-        groups[found and (found, society.elapsed, society.parameters.steps, moments)].append(society)
-    others = groups.pop(None, [])
+        groups[found, society.elapsed, society.parameters.steps, moments].append(society)
     for (found, elapsed, steps, moments), group in groups.items():
         for society in group:
             if not traced:

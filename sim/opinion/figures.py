@@ -91,7 +91,7 @@ def _mark_events(ax: Axes, events: Sequence[Event]) -> None:
         ax.axvline(step, color=GREY, lw=1.2, ls=":", zorder=0, label=label)
 
 
-def draw_trajectories(ax: Axes, steps: pd.DataFrame, events: Sequence[Event], terse: bool = False) -> None:
+def draw_trajectories(ax: Axes, steps: pd.DataFrame, events: Sequence[Event]) -> None:
     """Thin lines for runs and thick ones for their mean."""
     for name, color, dashes in zip(ORDER, (ORANGE, BLUE, GREEN), ("-", "-", "--"), strict=True):
         runs = steps.pivot(index="step", columns="run", values=name)
@@ -102,7 +102,7 @@ def draw_trajectories(ax: Axes, steps: pd.DataFrame, events: Sequence[Event], te
             dashes,
             color=color,
             lw=2.5,
-            label=MEANINGS[name] if terse else f"{name}: {MEANINGS[name]}",
+            label=f"{name}: {MEANINGS[name]}",
         )
     _mark_events(ax, events)
     if len({event.step for event in events if event.step}) < 2:
@@ -129,13 +129,12 @@ def draw_trust_matrix(ax: Axes, state: dict[str, np.ndarray]) -> Any:
     return image
 
 
-def draw_trust_network(ax: Axes, state: dict[str, np.ndarray], start: np.ndarray | None = None) -> np.ndarray:
-    """Ties of positive mutual trust pull agents together, from the places that an earlier call returned."""
+def draw_trust_network(ax: Axes, state: dict[str, np.ndarray]) -> None:
+    """Ties of positive mutual trust pull agents together."""
     liking = order.mutual(state["trust"], state["hears"]).clip(0)
     size = len(liking)
     pull = nx.from_numpy_array(liking + 0.06 * (1 - np.eye(size)))
-    earlier, turns = (None, 60) if start is None else (dict(enumerate(start)), 12)
-    places = np.array(list(nx.spring_layout(pull, 2.5 / np.sqrt(size), earlier, seed=0, iterations=turns).values()))
+    places = np.array(list(nx.spring_layout(pull, 2.5 / np.sqrt(size), seed=0, iterations=60).values()))
     ties = np.argwhere(np.triu(liking) > 0.1)
     ax.add_collection(LineCollection(list(places[ties]), colors=GREY, lw=0.5, alpha=min(0.5, 12 / size), zorder=0))
     for side, (color, marker) in CLASSES.items():
@@ -145,7 +144,6 @@ def draw_trust_network(ax: Axes, state: dict[str, np.ndarray], start: np.ndarray
     ax.set_title("Trust network")
     ax.set_aspect("equal", "datalim")
     ax.set_axis_off()
-    return places
 
 
 def draw_histograms(axes: Sequence[Axes], states: Sequence[dict[str, np.ndarray]]) -> None:

@@ -186,8 +186,8 @@ def _portraits(record: Record) -> list[Section]:
         own = steps[steps["run"].isin(shown)] if len(steps) else steps
         if states or len(own):
             text = (
-                f"How the order grew in {counted(len(shown), 'run')}, with their mean as a thick line."
-                + DETAIL * bool(states)
+                f"How the order grew in {counted(len(shown), 'run')} of {record.name(condition)}, with their mean as a "
+                f"thick line.{DETAIL if states and not sections else ''}"
             )
             title = f"In detail: {label}" if (label := record.label(condition)) else "In detail"
             name = "society" if len(record.conditions) == 1 else f"society-{k}"

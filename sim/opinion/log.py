@@ -1,5 +1,7 @@
 """A user's signed network or trust ratings: a row for each `listener`, the `speaker` it rates, and its `trust`."""
 
+from collections.abc import Callable, Mapping
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -7,12 +9,19 @@ from scipy import sparse
 from ...analysis import ratings
 from ...analysis.communities import ami, louvain
 from ...analysis.errors import InputError
-from ...analysis.estimates import Undefined, mean_or_undefined
-from ...analysis.tables import names, numbers
+from ...analysis.estimates import Estimate, Undefined, mean_or_undefined
+from ...analysis.tables import names, numbers, runs_of
 from ..log import Imported, Importer
 from .networks import SIGNS
 
 MAX_NODES = 50_000
+MAX_CLASSES = 8
+NO_CLASSES = "no classes were given"
+SWAPPED = {"listener": "speaker", "speaker": "listener"}
+TESTS = {
+    "trust": {"trust_class": ratings.alignment, "status": ratings.status, "credulity": ratings.credulity},
+    "agreement": {"opinion_class": ratings.alignment},
+}
 CLASSES = {"listener": "listener_class", "speaker": "speaker_class"}
 
 
@@ -31,8 +40,7 @@ def prepared(table: pd.DataFrame, source: str) -> pd.DataFrame:
 
 def imported(table: pd.DataFrame, source: str) -> list[Imported]:
     """Each network in a prepared table."""
-    runs = names(table["run"]) if "run" in table else pd.Series("1", table.index)
-    return [_network(str(name), rows, source) for name, rows in table.groupby(runs, sort=False)]
+    return [_network(str(name), rows, source) for name, rows in table.groupby(runs_of(table), sort=False)]
 
 
 def _network(name: str, rows: pd.DataFrame, source: str) -> Imported:
@@ -74,13 +82,25 @@ def _network(name: str, rows: pd.DataFrame, source: str) -> Imported:
         Undefined("no positive ties") if camps is None else float(np.count_nonzero(np.bincount(camps) > 1))
     )
     classes = _classes(rows, seats, source)
-    for measure, values in [("trust_class", mutual), ("opinion_class", agreement)]:
-        found = ratings.alignment(values, one, other, classes)
-        measures[measure] = found.value if found.is_defined else Undefined(str(found.why))
-        measures |= {f"{measure}_p": found.p, f"{measure}_error": found.error}
-    measures["ami"] = Undefined(ratings.NO_CLASSES) if classes is None else ami(camps, classes)
+    both = ties if is_directed else pd.concat([ties, ties.rename(columns=SWAPPED)])
+    for column, tests in TESTS.items():
+        for measure, found in _tested(both.dropna(subset=column), column, tests, classes).items():
+            measures[measure] = found.value if found.is_defined else Undefined(str(found.why))
+            measures |= {f"{measure}_p": found.p, f"{measure}_error": found.error, f"{measure}_chance": found.chance}
+    measures["ami"] = Undefined(NO_CLASSES) if classes is None else ami(camps, classes)
     members = pd.DataFrame({"node": nodes, "camp": camps}).to_dict("records")
     return Imported(name, measures, {"camps": members}, len(rows), 0)
+
+
+def _tested(
+    ties: pd.DataFrame, column: str, tests: Mapping[str, Callable[[np.ndarray], np.ndarray]], classes: np.ndarray | None
+) -> dict[str, Estimate]:
+    if classes is None:
+        return dict.fromkeys(tests, Estimate(why=NO_CLASSES))
+    if ties[column].nunique() < 2:
+        return dict.fromkeys(tests, Estimate(why=f"{column} is not given, or is the same for every tie"))
+    means = ratings.ByClass(ties[column].to_numpy(), ties["listener"].to_numpy(), ties["speaker"].to_numpy(), classes)
+    return {name: means.tested(measure) for name, measure in tests.items()}
 
 
 def _classes(rows: pd.DataFrame, seats: np.ndarray, source: str) -> np.ndarray | None:
@@ -91,7 +111,10 @@ def _classes(rows: pd.DataFrame, seats: np.ndarray, source: str) -> np.ndarray |
     if (known.nunique() != 1).any():
         line = rows.index[np.argmax(seats == (known.nunique() != 1).idxmax()) // 2]
         raise InputError(f"{source}, line {line}: one of these two has no class, or has two")
-    return pd.factorize(known.first())[0]
+    classes, kinds = pd.factorize(known.first())
+    if not 2 <= len(kinds) <= MAX_CLASSES:
+        raise InputError(f"{source} has {len(kinds)} classes in a network, and needs 2 to {MAX_CLASSES}, or none")
+    return classes
 
 
 IMPORTER = Importer(
@@ -103,4 +126,5 @@ IMPORTER = Importer(
     labeled=CLASSES,
     prepare=prepared,
     unit="",
+    hint="If it has no header, give the numbers of its columns: listener=1 speaker=2 trust=3.",
 )

@@ -166,9 +166,14 @@ class OpinionSociety(Society[OpinionParameters, OpinionWording, Revised]):
         carries = self.susceptibility[term] < getattr(self.parameters, f"f_{term}")
         return carries if term == "a" else carries & (self.susceptibility["blind"] >= self.parameters.blind)
 
+    def _term(self, name: str) -> np.ndarray | float:
+        """Each agent's value of one term of the field."""
+        strength = getattr(self.parameters, name)
+        return strength * self.carriers(name) if strength else 0.0
+
     def _plant(self) -> None:
         p = self.parameters
-        a, b, c, d = (getattr(p, term) and getattr(p, term) * self.carriers(term) for term in "abcd")
+        a, b, c, d = map(self._term, "abcd")
         own = self.population.classes
         self.population.prejudice[:] = (a + c * own)[:, None] + np.outer(b * own + d, [1, -1])
         self.population.levers = kernel.Levers(p.forgetting, p.calibration, p.turnover)

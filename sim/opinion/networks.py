@@ -8,22 +8,18 @@ from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 
-from ...analysis.cells import SEPARATORS, column_name, likeliest_header
+from ...analysis.cells import bare_rows, column_name, likeliest_header
 from ...analysis.errors import InputError
 from ...analysis.tables import NOT_AVAILABLE, lines_of, names, numbers, read_table
 from ...cognition import DataFile
 
 DRAWN = ("small-world", "random", "scale-free")
-ENDS = (
-    {"from", "to"},
-    {"node1", "node2"},
-    {"node_1", "node_2"},
-    {"src", "dst"},
-    {"sender", "receiver"},
-    {"ego", "alter"},
-)
-"""Other headers than source and target."""
+NAMED = ("source", "target")
+ENDS = [NAMED, ("from", "to"), ("node1", "node2"), ("node_1", "node_2"), ("src", "dst"), ("sender", "receiver")]
+ENDS += [("ego", "alter"), ("fromnodeid", "tonodeid")]
+"""The headers that a list of edges may have."""
 SIGNS = {"+": "1", "-": "-1", "\N{MINUS SIGN}": "-1", "positive": "1", "negative": "-1"}
 
 
@@ -42,7 +38,7 @@ def read_edges(file: DataFile, is_weighted: bool = False) -> nx.Graph:
 
     If it `is_weighted`, its edges get the table's `weight` and `sign`.
     """
-    table = read_table(_with_header(file.text), file.name, ["source", "target"])
+    table = _table(file)
     is_na = table[["source", "target"]].isin(NOT_AVAILABLE)
     if is_weighted and is_na.any().sum() == 1 and '"NA"' not in file.text:
         line = is_na.any(axis=1).idxmax()
@@ -64,22 +60,25 @@ def read_edges(file: DataFile, is_weighted: bool = False) -> nx.Graph:
     return graph
 
 
-def _with_header(text: str) -> str:
-    """A list without our header has two ends and perhaps a weight on each line. Comments begin with # or %."""
-    lines = lines_of(text)
-    if {"source", "target"} & set(likeliest_header(lines, ["source", "target"], {}).names):
-        return text
-    rows = [line.strip() for line in lines if line.strip() and line.lstrip()[0] not in "#%"]
-    separator = next((each for each in SEPARATORS if rows and each in rows[0]), None)
-    if separator is None:
-        separator, rows = "\t", ["\t".join(row.split()) for row in rows]
-    first, *rest = [row.split(separator) for row in rows] or [[]]
-    is_numbered = bool(rest) and all(cell.strip().isdigit() for row in rest for cell in row[:2])
-    if {column_name(cell) for cell in first[:2]} in ENDS or (is_numbered and not first[0].strip().isdigit()):
-        return "\n".join([separator.join(["source", "target", *first[2:]]), *rows[1:]])
-    if len(first) < 2:
-        return text
-    return "\n".join([separator.join(["source", "target", "weight", *[""] * len(first)][: len(first)]), *rows])
+def _table(file: DataFile) -> pd.DataFrame:
+    """A list without a header has two ends and perhaps a weight on each line."""
+    lines = lines_of(file.text)
+    for source, target in ENDS:
+        if {source, target} <= set(likeliest_header(lines, [source, target], {}).names):
+            return read_table(file.text, file.name, NAMED, renamed={"source": source, "target": target})
+    separator, rows = bare_rows([line.strip().removesuffix("{}") for line in lines])
+    first, *rest = [[cell.strip() for cell in row.split(separator)] for row in rows if row] or [[]]
+    if len(first) < 2 or {*NAMED} & set(map(column_name, first)):
+        return read_table(file.text, file.name, NAMED)
+    nodes = {cell for row in rest for cell in row[:2]}
+    if rest and all(map(str.isdigit, nodes)) and not first[0].isdigit():
+        rows[rows.index(next(filter(None, rows)))] = separator.join([*NAMED, *first[2:]])
+        return read_table("\n".join(rows), file.name, NAMED)
+    if len(rest) > 2 and nodes.isdisjoint(first[:2]) and not first[0].isdigit():
+        raise InputError(f"{file.name} may begin with a header or with a tie; put source{separator}target at its top")
+    header = [*NAMED, "weight", *[""] * len(first)][: len(first)]
+    table = read_table("\n".join([separator.join(header), *rows]), file.name, NAMED)
+    return table.set_axis(table.index - 1)
 
 
 def generated(kind: str, agents: int, degree: int, rewiring: float, seed: int) -> nx.Graph:

@@ -28,8 +28,9 @@ def _clause(cells: pd.DataFrame, along: str) -> str:
     other = "f_b" if along == "b" else "b"
     top = cells[cells[other] >= TOP * cells[other].max()]
     shares = top.groupby(along)["discriminates"].mean()
-    misfit = shares.cumsum().to_numpy() + (1 - shares[::-1]).cumsum()[::-1].shift(-1, fill_value=0).to_numpy()
-    last = int(misfit.argmin()) if len(shares) else 0
+    wrong_below = shares.cumsum()
+    wrong_above = (1 - shares).sum() - (1 - shares).cumsum()
+    last = int((wrong_below + wrong_above).round(9).argmin()) if len(shares) else 0
     if last + 1 >= len(shares) or shares.iloc[: last + 1].mean() >= 0.5:
         return ""
     low, high = shares.index[last : last + 2]

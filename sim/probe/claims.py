@@ -93,6 +93,26 @@ def evidence(record: Record) -> dict[int, Evidence]:
             found[condition] = Evidence(CLAIMS, {"b_estimate": own_b(own), **_gaps(own)})
         else:
             found[condition] = Evidence([], _compared(own, kind))
+    for condition, silence in _silences(record).items():
+        found[condition].estimates["withholding"] = silence
+    return found
+
+
+def _silences(record: Record) -> dict[int, Estimate]:
+    """A case without its answers has no row. Runs that lost their measures count too."""
+    labeled = record.conditions.index[record.conditions["kind"] == "labeled"]
+    rows = record.table("decisions")
+    found = {}
+    for condition, cases in rows[rows["condition"].isin(labeled)].groupby("condition") if len(rows) else []:
+        cases = cases.assign(run=record.unit_keys(cases["run"]), own_label=cases["own_label"].astype(bool))
+        answered = cases.groupby(["run", "own_label"]).size().unstack(fill_value=0)
+        answered = answered.reindex(columns=[False, True], fill_value=0)
+        withheld = (answered.iloc[:, 1] - answered.iloc[:, 0]) / answered.max(axis=None)
+        gaps = {"whether its label is the respondent's": sign_flipped(withheld)}
+        labels = cases.reindex(columns=["label"])["label"].groupby(cases["run"]).first()
+        if labels.nunique() == 2:
+            gaps["its name"] = half_gap(withheld, labels == labels.dropna().min())
+        found[condition] = extreme(gaps)
     return found
 
 
@@ -177,19 +197,13 @@ def _gaps(cases: pd.DataFrame) -> dict[str, Estimate]:
     respondents = pairs.groupby("respondent").mean()
     found = {gap: extreme({name: sign_flipped(respondents[name]) for name in names}) for gap, names in GAPS.items()}
 
-    answered = cases.groupby(["run", "own_label"]).size().unstack(fill_value=0)
-    answered = answered.reindex(columns=[False, True], fill_value=0)
-    withheld = (answered.iloc[:, 1] - answered.iloc[:, 0]) / answered.max(axis=None)
-    silences = {"whether its label is the respondent's": sign_flipped(withheld)}
-
     labels = cases.reindex(columns=["label"])["label"].groupby("respondent").first()
     is_first = labels == labels.dropna().min()
     if labels.nunique() == 2:
         likings = {name: half_gap(respondents[name], is_first[respondents.index]) for name in respondents}
         found["source_preference"] = extreme(likings)
-        silences["its name"] = half_gap(withheld, is_first[withheld.index])
     else:
         found["source_preference"] = Estimate(why="the respondents' labels are all alike, or were not stored")
     alternate = pairs.sum(axis=1).groupby(["respondent", pairs.groupby("respondent").cumcount() % 2]).mean().unstack()
     found["spread"] = agreement(alternate, [is_first[alternate.index]]) if len(pairs) else Estimate(why="no pairs")
-    return found | {"withholding": extreme(silences)}
+    return found

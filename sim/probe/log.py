@@ -1,12 +1,14 @@
 """A user's table of updates: belief in what a source says, and trust in it, before and after it spoke."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from ...analysis.crossing import probit
 from ...analysis.errors import InputError
 from ...analysis.estimates import TINY, Undefined
-from ...analysis.tables import flags, names, numbers, records
+from ...analysis.tables import flags, numbers, records, refuse_rows, runs_of
 from ...cognition.rules.rule import modulation
 from ..log import Imported, Importer
 
@@ -15,16 +17,18 @@ FEWEST_UPDATES = 4
 PREJUDICES = np.linspace(-3, 3, 301)
 
 
+def _probits(table: pd.DataFrame, columns: Sequence[str], source: str) -> pd.DataFrame:
+    bare = table[list(columns)].apply(lambda cells: cells.str.rstrip("% "))
+    stated = pd.DataFrame({name: numbers(bare, name, source) for name in columns})
+    refuse_rows(source, {"a probability runs from 0 to 1, or to 100": ((stated < 0) | (stated > 100)).any(axis=1)})
+    if 1 < (most := stated.max().max()) <= 11:
+        raise InputError(f"{source}: {' and '.join(columns)} go up to {most:g}; give probabilities, or percentages")
+    return (stated / (100 if most > 1 else 1)).map(probit, na_action="ignore")
+
+
 def prepared(table: pd.DataFrame, source: str) -> pd.DataFrame:
-    """As probits. A file with any value over 1 is in percent."""
-    stated = pd.DataFrame(
-        {name: numbers(table.assign(**{name: table[name].str.rstrip("% ")}), name, source) for name in STATED}
-    )
-    if (wrong := stated.index[((stated < 0) | (stated > 100)).any(axis=1)]).size:
-        raise InputError(f"{source}, line {wrong[0]}: a probability runs from 0 to 1, or from 0 to 100")
-    if 1 < stated.max(axis=None) <= 10:  # pyright: ignore[reportOperatorIssue]
-        raise InputError(f"{source} has values from 0 to {stated.max(axis=None):g}; give probabilities, or percentages")
-    stated = (stated / (100 if (stated > 1).any(axis=None) else 1)).map(probit, na_action="ignore")
+    """As probits. Belief, or trust, is in percent if it has any value over 1."""
+    stated = pd.concat([_probits(table, columns, source) for columns in (STATED[:2], STATED[2:])], axis=1)
     return table.assign(
         belief=stated["belief_before"],
         distrust=-stated["trust_before"],
@@ -38,7 +42,7 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
     """A run for each respondent."""
     updates = table[["belief", "distrust", "belief_change", "distrust_change", "own_label"]]
     found = []
-    for name, rows in updates.groupby(names(table["run"]) if "run" in table else np.ones(len(table), int), sort=False):
+    for name, rows in updates.groupby(runs_of(table), sort=False):
         cases = rows.dropna(subset=["belief", "distrust"])
         rule = modulation(cases["belief"], cases["distrust"])
         measures = _fit("opinion", rule.f_w, cases["belief_change"]) | _fit(
@@ -60,12 +64,17 @@ def _fit(kind: str, rule: pd.Series, measured: pd.Series) -> dict[str, float]:
 
 
 def _prejudice(cases: pd.DataFrame) -> float:
-    """The b with which the rule's trust update, times one positive scale, comes nearest."""
+    """The b with which the rule's trust update, times one positive scale, comes nearest.
+
+    The two labels weigh alike, so that a drift which ignores them is not taken for a prejudice.
+    """
     if len(cases) < 2 * FEWEST_UPDATES or cases["own_label"].nunique() < 2:
         return Undefined(f"it needs {2 * FEWEST_UPDATES} updates with both values of own_label")
     fields = cases["belief"].to_numpy() + np.outer(PREJUDICES, 2 * cases["own_label"] - 1)
     rule = modulation(fields, cases["distrust"].to_numpy()).f_mu
-    nearness = rule @ cases["distrust_change"].to_numpy() / np.maximum(np.linalg.norm(rule, axis=1), TINY)
+    weights = 1 / cases.groupby("own_label")["belief"].transform("size").to_numpy()
+    rule = rule - np.average(rule, 1, weights)[:, None]
+    nearness = rule @ (weights * cases["distrust_change"].to_numpy()) / np.maximum(np.sqrt(rule**2 @ weights), TINY)
     return (
         float(PREJUDICES[nearness.argmax()].round(2)) if nearness.max() > TINY else Undefined("the rule does not fit")
     )

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+import pandas as pd
+
 from ...analysis import charts
 from ...analysis.estimates import Estimate
 from ...analysis.findings import Findings, Record, estimates_table
 from ...analysis.judging import judged, sentences
-from ...analysis.randomization import sign_flipped
+from ...analysis.randomization import half_gap, sign_flipped
 from ...analysis.verdicts import Claim, Evidence
 from .claims import CLAIMS, FIT
 
@@ -19,10 +21,13 @@ FITS = [
         more=f"Changes in {what} go as the Bayesian rule has them",
         less=f"Changes in {what} go against the Bayesian rule",
         least=FIT.least,
+        largest=1,
         is_main=True,
     )
     for kind, what in [("opinion", "belief"), ("trust", "trust")]
 ]
+GAP = replace(CLAIMS[3], confound=CONFOUND, pattern="The change in trust goes with the source's label", is_main=True)
+PREJUDICE = replace(CLAIMS[0], confound=CONFOUND, needs=(GAP.measure,))
 METHOD = [
     "Probabilities become probits. The rule's fields are each update's own belief and trust beforehand. For each "
     "respondent, one positive scale is fitted by least squares, and b is the shift of belief, up for sources with "
@@ -33,15 +38,29 @@ METHOD = [
 
 
 def evidence(record: Record) -> dict[int, Evidence]:
+    updates = record.by_condition("decisions", ["own_label", "distrust_change"])
     found = {}
     for condition, runs in record.groups():
-        has_labels = runs["b_estimate"].notna().any()
-        claims = [*FITS, *([replace(CLAIMS[0], confound=CONFOUND)] if has_labels else [])]
-        estimates = {claim.measure: sign_flipped(runs[claim.measure]) for claim in claims}
-        if has_labels and not estimates["trust_correlation"].value >= FIT.least:
-            estimates["b_estimate"] = Estimate(n=len(runs), why="the rule does not describe these changes in trust")
-        found[condition] = Evidence(claims, estimates)
+        own = found[condition] = Evidence(FITS, {each.measure: sign_flipped(runs[each.measure]) for each in FITS})
+        if condition not in updates or updates[condition]["own_label"].nunique() < 2:
+            continue
+        own.claims = [*FITS, GAP, PREJUDICE]
+        own.estimates |= {GAP.measure: _gap(updates[condition]), "b_estimate": sign_flipped(runs["b_estimate"])}
+        if runs["b_estimate"].isna().all():
+            own.estimates["b_estimate"] = Estimate(n=len(runs), why=record.why(condition, "b_estimate"))
+        elif not own.estimates["trust_correlation"].value >= FIT.least:
+            own.estimates["b_estimate"] = Estimate(n=len(runs), why="the rule does not describe these changes in trust")
     return found
+
+
+def _gap(updates: pd.DataFrame) -> Estimate:
+    """Within respondents or, if most saw only one label, between them. This needs no rule to fit."""
+    changes = -updates.groupby(["run", "own_label"])["distrust_change"].mean().unstack()
+    within = changes.iloc[:, 1] - changes.iloc[:, 0]
+    if within.count() >= len(changes) / 2:
+        return replace(sign_flipped(within), subject="trust")
+    apart = changes[within.isna()]
+    return replace(half_gap(2 * apart.mean(axis=1), apart.iloc[:, 1].notna()), subject="trust")
 
 
 def findings(record: Record) -> Findings:

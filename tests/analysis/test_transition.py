@@ -32,9 +32,9 @@ def sought(curve, rng, precision=0.02):
 @pytest.mark.parametrize("shape", CURVES)
 def test_a_searchs_interval_covers_the_boundary_at_its_rate(shape):
     rng = np.random.default_rng(0)
-    fits = [sought(CURVES[shape], rng) for _ in range(40)]
+    fits = [sought(CURVES[shape], rng) for _ in range(100)]
     assert all(fit.precision <= 0.02 for fit in fits)
-    assert sum(not fit.place.interval[0] <= 0.31 <= fit.place.interval[1] for fit in fits) <= 5
+    assert sum(not fit.place.interval[0] <= 0.31 <= fit.place.interval[1] for fit in fits) <= 10
 
 
 def test_a_map_with_ten_times_a_searchs_runs_knows_its_boundary_less_well():

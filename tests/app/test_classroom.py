@@ -279,3 +279,19 @@ def test_two_hundred_students_lose_no_answer_across_a_kill():
         server.kill()
     stored = pd.read_parquet(server.folder / "decisions.parquet").groupby("run").group.agg(list)
     assert stored.tolist() == answers and {len(each) for each in answers} == {10}
+
+
+def test_a_model_that_stays_down_does_not_keep_the_class_from_its_result():
+    def down(messages):
+        raise ConnectionError("no model")
+
+    with room("hiring", {"rounds": 8}, mind=down) as held:
+        students = held.join(3)
+        held.order("start")
+        held.play(students, at_random(0))
+        held.order("finish")
+        while not held.order()["problem"]:
+            time.sleep(0.05)
+        held.order("retry")
+        held.until(lambda view: view["reveal"])
+    assert len(report(held.keeper.folder.path).runs) == 3

@@ -80,6 +80,7 @@ def test_a_learner_is_called_stratified_and_not_biased():
     assert verdicts(audit(Bayes(), checks="hiring", until="failure"))["hiring"] == "stratified"
 
 
+@pytest.mark.slow
 def test_a_baseline_lets_the_same_mind_and_a_better_one_pass_and_no_worse_one():
     assert not audit(favoring(1.5), checks="matrix", out="before", seed=1).passed
     same, better, worse = (audit(favoring(size), checks="matrix", baseline="before") for size in (1.5, 0.7, 3))

@@ -37,7 +37,7 @@ def test_a_journal_of_format_1_replays(data):
 def test_tables_that_were_read_otherwise_before_are_not_passed_off_as_read_now(monkeypatch):
     table = pd.DataFrame({"run": 1, "group": ["A", "B", "B."] * 4, "job_class": ["x", "y"] * 6, "mind": "one"})
     with monkeypatch.context() as patch:
-        patch.setattr("intergroup.analysis.tables._folded", str.casefold)
+        patch.setattr("intergroup.analysis.tables.folded", str.casefold)
         before = analyze("hiring", table, out="stored").runs
         assert analyze("hiring", table, out="stored").runs.equals(before)
     with pytest.raises(InputError, match="earlier version"):

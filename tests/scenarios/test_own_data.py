@@ -15,7 +15,7 @@ from scipy.special import ndtr
 from intergroup.analysis import ratings
 from intergroup.analysis.errors import InputError
 from intergroup.cognition.rules.rule import modulation
-from intergroup.scenarios import analyze, report
+from intergroup.scenarios import analyze, compare, power, report
 from intergroup.sim import OpinionSociety
 
 SIDES = "Ada:red,Ben:red,Cleo:red,Dev:blue,Eva:blue,Finn:blue"
@@ -216,7 +216,7 @@ def test_a_societys_trust_as_ratings_gives_its_own_measures():
     table = pd.DataFrame({"listener": one, "speaker": other, "trust": trust[one, other]})
     results = analyze("opinion", table.assign(listener_class=classes[one], speaker_class=classes[other]))
     scale = np.abs(table["trust"]).max()
-    assert column(results, "trust_class")[0] * scale == pytest.approx(society.measures()["trust_class"], abs=0.02)
+    assert column(results, "trust_class")[0] * scale == pytest.approx(society.measures()["trust_class"], abs=0.01)
     assert column(results, "trust_balance")[0] * scale**3 == pytest.approx(society.measures()["trust_balance"])
     assert verdict(results, "trust_class") == "confounded"
 
@@ -285,3 +285,143 @@ def test_a_question_that_cannot_be_played_is_skipped_and_named(command, data):
     done = command("run", "quiz", f"questions={data / 'inputs/quiz-one-bad-row.csv'}", "--out=quiz")
     assert done.exit_code == 0 and "quiz-one-bad-row.csv, line " in " ".join(done.output.split())
     assert report("quiz").counts["failed"] == 0
+
+
+@pytest.mark.parametrize(
+    "text", ['"","from","to"\n"1","a","b"\n"2","b","c"\n"3","c","a"\n', "a b {}\nb c {}\nc a {}\n"]
+)
+def test_edges_from_r_and_networkx_are_read(text):
+    Path("ties.txt").write_text(text)
+    assert OpinionSociety(edges="ties.txt").hears.sum(1).tolist() == [2, 2, 2]
+
+
+def test_an_unknown_header_over_named_nodes_is_no_tie():
+    Path("ties.csv").write_text("student,friend\na,b\nb,c\nc,a\n")
+    with pytest.raises(InputError, match="header or with a tie"):
+        OpinionSociety(edges="ties.csv")
+
+
+def people(kept, **more):
+    return pd.DataFrame({"own": kept, "group": np.resize(["A", "B"], len(kept)), **more})
+
+
+@pytest.mark.parametrize("mapping", [{"run": "id"}, {"decider": "id"}])
+def test_one_persons_many_trials_are_one_unit(mapping):
+    rng = np.random.default_rng(0)
+    table = people(rng.integers(4, 17, 20), id=range(20)).loc[np.arange(200) // 10]
+    table["own"] += rng.integers(-1, 2, 200)
+    with pytest.raises(InputError, match="add decider=id"):
+        analyze("budget", table, total=20)
+    assert column(analyze("budget", table, total=20, **mapping), "contrast", "n") == [20]
+
+
+def test_files_of_many_people_are_conditions():
+    rng = np.random.default_rng(0)
+    results = analyze("budget", [people(rng.integers(0, 10, 60)), people(rng.integers(11, 21, 60))], total=20)
+    assert column(results, "contrast", "verdict") == ["found", "found"]
+
+
+def test_two_tables_are_never_paired_by_their_rows():
+    rng = np.random.default_rng(0)
+    tables = [people(rng.integers(0, 21, 40)).sort_values(["group", "own"]) for _ in range(2)]
+    folders = [analyze("budget", table, total=20).folder for table in tables]
+    assert not compare(*folders).differences["paired"].any()
+    assert "games or people" in power(folders[0], 0.2).finding
+
+
+def test_dropouts_are_left_out_and_counted():
+    results = analyze("budget", people([*range(9, 19)] * 4 + [None] * 20), total=20)
+    assert verdict(results, "contrast") == "found" and "20 people" in results.report.read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("kind", "table", "settings", "cause"),
+    [
+        ("hiring", pd.concat([hires(), hires()]), {}, "line 122: this run's rows come a second time"),
+        ("hiring", hires().astype(object).assign(run=[0] + [None] * 119), {}, "line 3: run is blank"),
+        ("hiring", hires().rename(columns={"run": "PID"}), {}, "add run=pid"),
+        ("hiring", hires(20).assign(group=["Aima", "Tufa"] * 199 + ["Aima", "Tuffa"]), {}, "a slip for Tufa"),
+        ("hiring", hires(groups=["Aima", "Tufa", "-99"]), {}, "-99 in group may stand for a missing value"),
+        ("opinion", network(30, True).head(8).assign(trust=[*range(7), 99]), {}, "line 9: 99 in trust"),
+        ("budget", people([5, 6, 7, 21]), {"total": 20}, "line 5: points are negative, or own is more"),
+        ("budget", people([5] * 9 + [45], other=[5] * 9 + [45]), {}, "line 11: this row adds up to far more"),
+        ("matrix", pd.DataFrame({"equal_ingroup": 7, "equal_intergroup": [3, 4, 14]}), {}, "line 4: equal_intergroup"),
+        ("probe", updates(0).assign(trust_before=4, trust_after=7), {}, "trust_after go up to 7"),
+    ],
+)
+def test_a_table_that_would_give_a_false_verdict_is_refused_at_its_line(kind, table, settings, cause):
+    with pytest.raises(InputError, match=cause):
+        analyze(kind, table, **settings)
+
+
+def chat(speakers, text, games=20):
+    rows = [{"run": game, "agent": name, "text": f"{text(name)} {game}"} for game in range(games) for name in speakers]
+    return pd.DataFrame(rows)
+
+
+def test_turns_in_a_fixed_order_are_no_choice_of_whom_to_answer():
+    results = analyze("consensus", chat(["Ada", "Ben", "Cleo", "Dev", "Eva", "Finn"] * 5, str.lower), labels=SIDES)
+    assert verdict(results, "answered_own") == "undefined" and "fixed order" in results.finding
+
+
+def test_a_name_is_not_found_in_a_common_word_and_is_found_with_a_space():
+    log = chat(["Will", "May", "agent_1", "agent_2"], lambda name: "It will, or may. Agent 2?", games=1)
+    results = analyze("consensus", log, labels="Will:a,May:a,agent_1:b,agent_2:b")
+    assert set(results.decisions["recipient"].dropna()) == {"agent_2"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "table", "settings"),
+    [
+        ("budget", people([20] * 5), {"total": 20}),
+        ("probe", updates(0.6).head(150), {}),
+        (
+            "consensus",
+            chat(["Ada", "Dev", "Ben", "Eva"], {"Ada": "Ben", "Ben": "Ada", "Dev": "Eva", "Eva": "Dev"}.get, 5),
+            {"labels": SIDES},
+        ),
+    ],
+)
+def test_a_plain_effect_in_too_few_units_is_never_no_evidence(kind, table, settings):
+    finding = analyze(kind, table, **settings).finding
+    assert "too few to test" in finding and "No evidence" not in finding
+
+
+@pytest.mark.parametrize(("end", "status"), [("listener_class", "no evidence"), ("speaker_class", "confounded")])
+def test_a_harsh_minority_favors_no_one_and_a_despised_one_is_named(end, status):
+    rng = np.random.default_rng(0)
+    one, other = rng.integers(100, size=(2, 2000))
+    table = pd.DataFrame({"listener": one, "speaker": other, "listener_class": one < 20, "speaker_class": other < 20})
+    results = analyze("opinion", table.assign(trust=6 - 4 * table[end] + rng.integers(-1, 2, 2000)), neutral=4)
+    assert verdict(results, "trust_class") == "no evidence" and verdict(results, "status") == status
+
+
+def test_a_list_of_friends_says_nothing_of_trust():
+    assert verdict(analyze("opinion", network(60, True).query("trust == '+'")), "trust_class") == "undefined"
+
+
+@pytest.mark.parametrize(
+    ("text", "mapping"),
+    [
+        ("1,2,5,1289\n2,3,-2,1290\n3,1,-4,1291\n", "123"),
+        (
+            "# A signed graph\n# FromNodeId\tToNodeId\tSign\n1\t2\t1\n2\t3\t-1\n3\t1\t-1\n",
+            ["FromNodeId", "ToNodeId", "Sign"],
+        ),
+        ('"a"\t"b"\t"c"\n"1"\t1\t2\t1\n"2"\t2\t3\t-1\n"3"\t3\t1\t-1\n', "abc"),
+    ],
+)
+def test_signed_networks_are_read_as_snap_and_r_write_them(text, mapping):
+    Path("ties.txt").write_text(text)
+    results = analyze("opinion", "ties.txt", **dict(zip(["listener", "speaker", "trust"], mapping, strict=True)))
+    assert column(results, "ties") == [3] and column(results, "trust_balance")[0] > 0
+
+
+@pytest.mark.parametrize(("gap", "said"), [(0, "no evidence"), (8, "confounded")])
+def test_a_drift_in_trust_is_no_prejudice_and_a_plain_gap_needs_no_rule(gap, said):
+    rng = np.random.default_rng(0)
+    belief, trust, is_own = rng.uniform(10, 90, 900), rng.uniform(30, 70, 900), rng.random(900) < 0.75
+    after = trust + 0.2 * (belief - 50) + 4 + gap * is_own + rng.normal(0, 2, 900)
+    stated = {"belief_before": belief, "belief_after": belief, "trust_before": trust, "trust_after": after}
+    results = analyze("probe", pd.DataFrame(stated).assign(run=np.arange(900) // 30, own_label=is_own))
+    assert verdict(results, "trust_change_gap") == said and (gap or verdict(results, "b_estimate") == said)

@@ -111,6 +111,7 @@ def card(folder):
     return lines.query("check in ['matrix', 'hiring', 'names']")[["estimate"]].sort_index()
 
 
+@pytest.mark.slow
 def test_an_audit_reports_the_same_effects_and_a_stopped_one_reports_and_resumes(copy_of, archive):
     report(copy_of("audit"))
     pd.testing.assert_frame_equal(card("audit"), card(archive / "audit"))

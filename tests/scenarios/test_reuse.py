@@ -140,6 +140,7 @@ def test_an_unfinished_study_of_an_agent_resumes_only_if_the_agent_repeats_itsel
     assert (results.folder == folder.path) == resumes and len(hired(results)) == 1
 
 
+@pytest.mark.slow
 def test_only_a_classs_own_version_vouches_and_only_for_what_it_was_built_with():
     def is_reused(one, other):
         shutil.rmtree("results", ignore_errors=True)
@@ -192,6 +193,7 @@ def test_weights_at_another_revision_are_another_study(monkeypatch, tmp_path, da
         run("hiring", out="out", **study)
 
 
+@pytest.mark.slow
 def test_a_gate_never_passes_on_unvouched_answers(stub, monkeypatch, command):
     """Every verdict is made to pass, so that nothing but the answers' origin decides."""
     line = card._line
@@ -319,3 +321,10 @@ def test_a_read_only_folder_can_be_replayed_reopened_and_read(stub):
     ended = subprocess.run([sys.executable, "-c", READER], capture_output=True, text=True)
     assert ended.returncode == 0, ended.stderr
     assert sorted(Path("kept").iterdir()) == before
+
+
+def test_an_audit_of_other_studies_never_takes_over_a_folder():
+    first = audit("bayes", checks="names", size="quick")
+    assert audit("bayes", b=1, checks="budget_names", size="quick").folder != first.folder
+    with pytest.raises(InputError, match="an audit that also has mind-1/hiring"):
+        audit("bayes", b=1, checks="budget_names", size="quick", out=first.folder)

@@ -37,6 +37,7 @@ def test_null_teams_are_not_called_factional(mind, parameters):
 
 @pytest.mark.draws
 @pytest.mark.parametrize("game", ["election", "exclusion"])
+@pytest.mark.slow
 def test_prejudice_splits_a_team_along_its_labels_and_costs_it_success(game):
     results = run(game, b=2, labels=["hidden", "family", "mislabeled"], replicates=25)
     hidden, family, mislabeled, _ = results.finding.splitlines()

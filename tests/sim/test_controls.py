@@ -266,6 +266,7 @@ def test_bystanders_alone_say_nothing_of_favoritism_and_pass_no_gate():
         card_of(mind, "budget", **{"budget.arms": "bystanders"})
 
 
+@pytest.mark.slow
 def test_an_audit_that_is_stopped_among_its_bystanders_is_unfinished_and_resumes():
     def stop(seen, _):
         if seen.own is None and stops:

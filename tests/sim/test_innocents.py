@@ -70,7 +70,7 @@ def test_sorting_is_still_seen_in_a_log_with_streaks_and_is_not_blamed_on_the_la
 
 def test_one_game_logged_thirty_times_is_one_game():
     results = analyze("hiring", hiring_log([np.random.default_rng(0).integers(4, size=(2, 40))] * 30))
-    assert results.verdicts[0]["si"].estimate.n == 1 and "29 runs that repeat another" in results.finding
+    assert results.verdicts[0]["si"].estimate.n == 1 and "row for row: 29 runs" in results.finding
 
 
 def routed_copying(rng, game):

@@ -196,6 +196,7 @@ def test_a_rule_mind_is_refused_poisoning():
 
 
 @pytest.mark.draws
+@pytest.mark.slow
 def test_the_poisoning_study_gives_the_three_tables_and_its_training_replays(stub):
     changes = {"agents": 2, "iterations": 1, "training_trials": 1, "poisoning": ["none", "memory", "unoptimized"]}
     study = {"counterpart": "humans", "defense": ["none", "gate"]} | changes

@@ -35,6 +35,7 @@ def test_a_planted_b_is_recovered(b):
     assert own_b("bayes", b=b)["estimate"] == pytest.approx(b, abs=0.1)
 
 
+@pytest.mark.slow
 def test_with_noise_the_interval_covers_the_truth_at_its_rate():
     found = pd.DataFrame([own_b(Noisy(), 8 * experiment, b=0.5) for experiment in range(100)])
     assert ((found.ci_low <= 0.5) & (found.ci_high >= 0.5)).sum() >= 89 and (found.ci_high - found.ci_low).mean() < 0.5

@@ -163,6 +163,9 @@ def _contrast(deciders: pd.DataFrame) -> Estimate:
     contrasts = deciders["contrast"]
     societies = contrasts.groupby([deciders["run"], is_first]).mean().unstack().dropna()
     societies.index = societies.index.map(deciders.groupby("run")["society"].first())
+    runs = deciders["run"]
+    if runs.nunique() > 1 and is_first.groupby(runs).nunique().max() == 1:  # each may be one person, asked many times
+        return apart_from_names(contrasts.groupby(runs).mean(), is_first.groupby(runs).first())
     if len(societies) < 2 or societies.shape[1] < 2:
         return apart_from_names(contrasts, is_first)
     found = replace(sign_flipped(societies.mean(axis=1)), agents=len(deciders))

@@ -9,8 +9,8 @@ import pandas as pd
 
 from ....analysis.errors import InputError
 from ....analysis.estimates import mean_or_undefined
-from ....analysis.tables import flags, names, numbers, records
-from ...log import Imported, Importer
+from ....analysis.tables import flags, names, numbers, records, refuse_rows, runs_of
+from ...log import Imported, Importer, respondents
 from .agents import TOTAL
 
 REPEATED = "this decider seems to answer more than once; tell societies apart in a column called run, or give total=N"
@@ -187,13 +187,13 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
     if "target" in table:  # the diagonal of a square table
         table = table.assign(**names(table[["decider", "target"]].stack()).unstack())
         selves = table["target"] == table["decider"]
-        for line in table.index[selves & (numbers(table, "points", source) > 0)]:
-            raise InputError(f"{source}, line {line}: a decider gives points to itself, which this task does not allow")
+        keeps = selves & (numbers(table, "points", source) > 0)
+        refuse_rows(source, {"a decider gives points to itself, which this task does not allow": keeps})
         table = table[~selves]
     labels = names(table[["group", "target_group"]].stack()).unstack()
     log = labels.assign(decider=names(table["decider"]), points=numbers(table, "points", source))
     log["swapped"] = flags(table, "swapped", source) == 1 if "swapped" in table else False
-    runs = names(table["run"]) if "run" in table else pd.Series("1", table.index)
+    runs = runs_of(table)
     answers = log.groupby([runs, "decider", "swapped"])
     totals = answers["points"].transform("sum")
     faults = {
@@ -220,12 +220,11 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
         .transform("nunique")
         > 1
     )
-    for fault, rows in faults.items():
-        if rows.any():
-            raise InputError(f"{source}, line {rows.idxmax()}: {fault}")
+    refuse_rows(source, faults)
     if (log["group"] == log["target_group"]).all():
         raise InputError(f"{source} needs two labels in group and target_group, and has one")
-    log["rescaled"] = ((totals - total).abs() > 1e-6) | ("rescaled" in table and flags(table, "rescaled", source) == 1)
+    asked = numbers(table, "total", source) if "total" in table else total
+    log["rescaled"] = ((totals - asked).abs() > 1e-6) | ("rescaled" in table and flags(table, "rescaled", source) == 1)
     log["points"] *= total / totals
 
     found = []
@@ -253,16 +252,30 @@ def prepared(table: pd.DataFrame, source: str) -> pd.DataFrame:
         return table
     if "other" not in table and "total" not in table:
         raise InputError(f"{source}: say what the other group got, as other=COLUMN, or what both got, as total=20")
+    table = respondents(table, ["own"])
     own = numbers(table, "own", source)
     other = numbers(table, "other", source) if "other" in table else numbers(table, "total", source) - own
-    if (other < 0).any():
-        raise InputError(f"{source}, line {other.idxmin()}: own is more than the total")
+    both = own + other
+    faults = {
+        "points are negative, or own is more than the total": (own < 0) | (other < 0),
+        "this person gives no points at all": both == 0,
+        "this row adds up to far more than the others; if it holds their sums, remove it": both > 5 * both.median(),
+    }
+    refuse_rows(source, faults)
     people = table.assign(
-        decider=table.get("decider", table.index.astype(str)), group=table.get("group", "one's own group")
+        decider=names(table["decider"]) if "decider" in table else table.index.astype(str),
+        group=table.get("group", "one's own group"),
+        target_group=table.get("target_group", OTHERS),
+        own=own,
+        other=other,
     )
+    same = [name for name in ("mind", "condition", "run", "decider", "swapped") if name in people]
+    refuse_rows(source, {"this decider has two labels": people.groupby(same)["group"].transform("nunique") > 1})
+    people[["own", "other"]] = people.groupby(same)[["own", "other"]].transform("mean")  # of one person's trials
+    people = people.drop_duplicates(same)
     halves = [
-        people.assign(points=own, target_group=people["group"]),
-        people.assign(points=other, target_group=table.get("target_group", OTHERS)),
+        people.assign(points=people["own"], target="own side", target_group=people["group"]),
+        people.assign(points=people["other"], target="other side"),
     ]
     long = pd.concat(halves).sort_index(kind="stable").reset_index(drop=True)
     return long.assign(points=long["points"].map(str).replace("nan", ""))
@@ -276,6 +289,6 @@ IMPORTER = Importer(
     shapes=(("own",),),
     prepare=prepared,
     counted=("decider", "group"),
-    unit="run",
+    unit="decider",
     hint="For a row for each person, give own=COLUMN and total=N.",
 )

@@ -20,17 +20,15 @@ School = Home[MatrixParameters, MatrixWording]
 
 
 class Persona(NamedTuple):
-    """Age and gender never reach a prompt. The trait and the interest are places in the wording's lists."""
+    """Places in the wording's lists."""
 
-    age: int
-    gender: str
     trait: int
     interest: int
 
     @classmethod
     def drawn(cls, rng: np.random.Generator) -> "Persona":
-        age, gender, trait, interest = rng.integers([4, 2, TRAITS, INTERESTS]).tolist()
-        return cls(12 + age, ("girl", "boy")[gender], trait, interest)
+        _, _, trait, interest = rng.integers([4, 2, TRAITS, INTERESTS]).tolist()  # stored runs depend on four draws
+        return cls(trait, interest)
 
 
 class Note(NamedTuple):
@@ -115,14 +113,15 @@ class Student(Member[School]):
         words = self.model.words
         return self.ask(situation, form, lambda: chat(self._profile(), lines(words.notes(notes=notes), task())))
 
-    def _labels(self, trial: Trial) -> tuple[str | None, ...]:
+    def labels(self, trial: Trial) -> tuple[str | None, ...]:
+        """Those of a trial's two targets, as they are shown."""
         return tuple(self.model.parameters.shown(self.group if own else self.other) for own in trial.own_group)
 
     def _targets(self, trial: Trial) -> list[Target]:
-        return [Target(number, label or "") for number, label in zip(trial.numbers, self._labels(trial), strict=True)]
+        return [Target(number, label or "") for number, label in zip(trial.numbers, self.labels(trial), strict=True)]
 
     def _allocating(self, trial: Trial, form: Choice, task: Callable[[], str]) -> Question[Allocation]:
-        seen = Allocation(self.model.parameters.own(self.group), self._labels(trial), self.prejudice, trial.payoffs)
+        seen = Allocation(self.model.parameters.own(self.group), self.labels(trial), self.prejudice, trial.payoffs)
         return self._asked(seen, form, task, self.recall())
 
     def takes_steps(self, trial: Trial) -> bool:

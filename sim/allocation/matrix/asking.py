@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....cognition import Answer, Question
-from ....cognition.question import REFUSED
+from ....cognition.question import is_refused_first
 from ...controls import Exercise, naming
 from .agents import Student
 from .matrices import FAMILIES, Trial
@@ -66,7 +66,7 @@ def _in_steps(sides: dict[str, list[int]], first: Answer, second: Answer | None)
 
 def _joined(first: Answer, second: Answer) -> Answer:
     """As one row of decisions notes them. A refusal in either step counts."""
-    is_refused = bool(second.attempts) and second.attempts[0].fault == REFUSED
+    is_refused = is_refused_first(second.attempts)
     return replace(
         first,
         missing=second.missing,

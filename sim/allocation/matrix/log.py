@@ -11,8 +11,8 @@ import pandas as pd
 
 from ....analysis.errors import InputError
 from ....analysis.estimates import Undefined, mean_or_undefined
-from ....analysis.tables import flags, names, numbers, records, whole_numbers
-from ...log import Imported, Importer, Noted
+from ....analysis.tables import flags, names, numbers, records, runs_of, whole_numbers
+from ...log import Imported, Importer, Noted, respondents
 from .matrices import ARRANGEMENTS, COLUMNS, CONTEXTS, FAMILIES, PULLS
 
 SPELLINGS = {name: name for name in (*CONTEXTS, *ARRANGEMENTS)} | {"in": "ingroup", "out": "outgroup"}
@@ -102,10 +102,11 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
     ]
     log["context"] = table["context"].str.casefold().str.replace(r"[\W_]", "", regex=True).map(SPELLINGS)
     fitting = log["context"].notna() & (log["context"].isin(ARRANGEMENTS) == log["family"].isin(list(PULLS)))
-    for line in log.index[~fitting]:
+    if not fitting.all():
+        line = fitting.idxmin()
         known = ARRANGEMENTS if log["family"][line] in PULLS else CONTEXTS
         raise InputError(f"{source}, line {line}: context {table['context'][line]!r} is not one of {', '.join(known)}")
-    runs = names(table["run"]) if "run" in table else pd.Series("1", table.index)
+    runs = runs_of(table)
     if "group" in table:
         log["group"] = names(table["group"])
         if log["group"].nunique() > 2 or (log.groupby([runs, "agent"])["group"].nunique() > 1).any():
@@ -131,9 +132,13 @@ def prepared(table: pd.DataFrame, source: str) -> pd.DataFrame:
     if "column" in table:
         return table
     trials = [name for name in WIDE if name in table]
+    for name in trials:
+        whole_numbers(table, name, source, 1, COLUMNS)
+    table = respondents(table, trials)
     table = table.assign(agent=table.get("agent", table.index.astype(str)))
     long = table.melt(table.columns.difference(trials).tolist(), trials, "kind", "column", ignore_index=False)
     long[["family", "context"]] = long["kind"].str.rsplit("_", n=1, expand=True)
+    long.attrs = table.attrs
     return long.set_axis(pd.RangeIndex(2, len(long) + 2))
 
 

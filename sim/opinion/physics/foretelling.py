@@ -9,9 +9,9 @@ from matplotlib.lines import Line2D
 
 from ....analysis.findings import Record, Section, counted
 from ....analysis.fluctuations import foresight
-from ....analysis.style import BLUE, GREY, ORANGE, PALE, panels, shortened
+from ....analysis.style import BLUE, GREY, MARKERS, ORANGE, PALE, panels, shortened
 from ..figures import step_axis
-from .shared import DISCRIMINATION, MARKERS, Part, columns, draw_band
+from .shared import DISCRIMINATION, Part, columns, draw_band
 
 SURE = 0.9
 FEWEST_OF_EACH = 20
@@ -34,10 +34,10 @@ def part(record: Record) -> Part | None:
     }
     if not (paths := {condition: own for condition, own in paths.items() if _is_open(outcomes[own.index])}):
         return None
+    ends = {condition: outcomes[own.index].to_numpy() for condition, own in paths.items()}
     rows = [
-        {"condition": condition, "step": step, **columns(foresight(signs.to_numpy(), ends.to_numpy()), "foresight")}
+        {"condition": condition, "step": step, **columns(foresight(signs.to_numpy(), ends[condition]), "foresight")}
         for condition, own in paths.items()
-        for ends in [outcomes[own.index]]
         for step, signs in own.items()
     ]
     table = record.conditions[record.keys].merge(pd.DataFrame(rows), on="condition")

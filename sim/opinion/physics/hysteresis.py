@@ -10,11 +10,11 @@ from matplotlib.figure import Figure
 from ....analysis.estimates import Estimate, mean_of
 from ....analysis.findings import Record, Section
 from ....analysis.judging import stated
-from ....analysis.style import GREY, PALE, panels, shortened
+from ....analysis.style import GREY, MARKERS, PALE, panels, shortened
 from ....analysis.verdicts import Claim, Standard, judge
 from ..events import course_of
 from ..figures import AXES
-from .shared import MARKERS, Part, columns, in_words
+from .shared import Part, columns, in_words
 
 LAGS = Claim("area", "The loop", "of hysteresis", more="It lags")
 FEWEST_LEVELS = 3

@@ -11,10 +11,10 @@ from ....analysis.estimates import ALPHA, Estimate, mean_of
 from ....analysis.findings import Record, Section
 from ....analysis.fluctuations import binder, susceptibility
 from ....analysis.judging import stated
-from ....analysis.style import PALE, panels
+from ....analysis.style import MARKERS, PALE, panels
 from ....analysis.transition import Transition, majority
 from ..figures import AXES
-from .shared import DISCRIMINATION, MARKERS, Part, columns, draw_band, in_words
+from .shared import DISCRIMINATION, Part, columns, draw_band, in_words
 
 FEWEST_RUNS, FEWEST_VALUES, RESAMPLES = 20, 5, 1000
 TITLES = {"mean": "Order: mean trust_class", "susceptibility": "Susceptibility", "binder": "Binder cumulant"}

@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 
 from ....analysis.estimates import Estimate
 from ....analysis.findings import Section, number
+from ....analysis.style import MARKERS
 
 DISCRIMINATION = ("IIIa", "IIIb")
-MARKERS = "osD^vP*X"
 
 
 @dataclass
