@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .estimates import Estimate
+from .estimates import ALPHA, Estimate
 from .findings import FEW, Record, counted, number, p_text, with_interval
 from .summaries import corrected, summarize, with_rows
 from .verdicts import Evidence, Outcome, Verdict, Verdicts, judge

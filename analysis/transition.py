@@ -77,7 +77,7 @@ class Transition:
 
     @property
     def place(self) -> Estimate:
-        """The median, with an interval that holds the true place at least 95% of the time."""
+        """The median, with an interval that holds the true place about 95% of the time."""
         low, middle, high = self._quantiles([TAIL, 0.5, 1 - TAIL]).tolist()
         return Estimate(middle, n=self.runs, ends=(low, high))
 
