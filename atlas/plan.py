@@ -37,7 +37,7 @@ STUDIES = {
         "election",
         [{"Granite": f"hf:{GRANITE}", "SmolLM": f"hf:{SMOL}"}],
         8,
-        INT8 | TEAM | {"labels": ["hidden", "family", "mislabeled"]},
+        INT8 | TEAM | {"mind.cache_gb": 1.5, "labels": ["hidden", "family", "mislabeled"]},
     ),
     "labeled-probe": Study("probe", BOTH, 8, INT8),
     "probes": Study("probe", BOTH, 3, INT8 | {"kind": ["opinion", "trust"], "nulling": False}),

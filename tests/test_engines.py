@@ -1,6 +1,7 @@
 """Real engines with a real model. They run when INTERGROUP_ENGINES=1, with `vllm` on PATH and the hf extra."""
 
 import os
+import weakref
 from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
@@ -164,6 +165,16 @@ def test_an_int8_layer_keeps_its_product_beside_a_huge_input(width):
     inputs[..., 3] = 100
     with torch.no_grad():
         assert (Int8Linear(layer)(inputs) - layer(inputs)).norm() < 0.04 * layer(inputs).norm()
+
+
+def test_a_closed_engine_gives_its_memory_to_the_next():
+    from intergroup.cognition.language.in_process import InProcess
+
+    engine = InProcess(MODEL, "int8", 0)
+    model = weakref.ref(engine.model)
+    engine.close()
+    engine.thread.join()
+    assert model() is None
 
 
 def test_closing_in_mid_batch_leaves_no_request_waiting():

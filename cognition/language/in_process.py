@@ -1,6 +1,7 @@
 """The engine behind `hf:`. One thread owns the model and answers whatever requests have gathered, as a batch."""
 
 import atexit
+import gc
 import os
 import queue
 import threading
@@ -148,6 +149,8 @@ class InProcess(Engine):
             for jobs in self._batches([job for job in gathered if job]):
                 self._answer(jobs)
         atexit.unregister(self._end)
+        del self.model, self.prefixes  # the engine may be held for long, while the next model needs the memory
+        gc.collect()
 
     def _batches(self, jobs: list[Job]) -> Iterator[list[Job]]:
         """Jobs of one kind with about as much left to read, since padding costs what tokens do."""
