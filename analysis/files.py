@@ -42,6 +42,8 @@ def read_text(path: Path) -> str:
 def _decoded(content: bytes) -> str:
     from bs4 import UnicodeDammit
 
+    if not content:
+        return ""
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
     return io.StringIO(text, newline=None).read()
 

@@ -12,7 +12,7 @@ import pandas as pd
 from .cells import Header, column_name, likeliest_header, rows_under
 from .errors import InputError
 
-NOT_AVAILABLE = ["NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null"]
+NOT_AVAILABLE = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
 CODES = [99, 999, 9999]
 UNSEEN = re.compile("[\0\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 """What copying from a page leaves behind, without a trace on the screen."""
@@ -175,7 +175,7 @@ def names(column: pd.Series) -> pd.Series:
 def folded(name: str) -> str:
     """What all spellings of one name have in common."""
     words = unicodedata.normalize("NFC", name).translate(NARROW).casefold().split()
-    return re.sub(r"^(-?\d+)\.0$", r"\1", " ".join(words).removesuffix(".")) or name
+    return re.sub(r"^(-?\d+)[.,]0$", r"\1", " ".join(words).removesuffix(".")) or name
 
 
 def numbers(table: pd.DataFrame, name: str, source: str) -> pd.Series:

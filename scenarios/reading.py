@@ -104,9 +104,10 @@ def _shape(importer: Importer, text: str, source: str, renamed: Mapping[str, str
     lines = lines_of(text)
     headers = {shape: likeliest_header(lines, shape, renamed).names for shape in (importer.required, *importer.shapes)}
 
-    def unfit(shape: tuple[str, ...]) -> tuple[float, int]:
+    def unfit(shape: tuple[str, ...]) -> tuple[float, float]:
         lacking = set(shape) - set(headers[shape])
-        return len(lacking) / len(shape), sum(not _guess(name, list(headers[shape])) for name in lacking)
+        unguessed = [name for name in lacking if not _guess(name, list(headers[shape]))]
+        return len(lacking) / len(shape), len(unguessed) / len(shape)
 
     shape = min(headers, key=unfit)
     present = [name for name in headers[shape] if name]

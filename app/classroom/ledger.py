@@ -68,7 +68,10 @@ class Ledger:
         async with self._syncing:
             if self._file is not None and self._synced < wanted:
                 written = self._written
-                await asyncio.to_thread(os.fsync, self._file.fileno())
+                try:
+                    await asyncio.to_thread(os.fsync, self._file.fileno())
+                except OSError as error:
+                    raise Stopped(f"cannot write {self._file.name}: {error.strerror}") from None
                 self._synced = written
 
     def close(self) -> None:

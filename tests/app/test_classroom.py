@@ -1,6 +1,7 @@
 """Rooms, through their pages' own requests."""
 
 import asyncio
+import errno
 import json
 import time
 from contextlib import contextmanager
@@ -295,3 +296,20 @@ def test_a_model_that_stays_down_does_not_keep_the_class_from_its_result():
         held.order("retry")
         held.until(lambda view: view["reveal"])
     assert len(report(held.keeper.folder.path).runs) == 3
+
+
+def test_an_answer_that_a_full_disk_lost_is_not_acknowledged_and_counts_once_when_sent_again(monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with room("hiring", {"rounds": 8}, out="room") as held:
+        (student,) = held.join(1)
+        held.order("start")
+        sent = {"number": 0, "value": first(held.view(student)["prompt"])}
+        with monkeypatch.context() as patch:
+            patch.setattr("os.fsync", full)
+            assert held.ask(student, "answer", sent).status_code == 503
+        assert "No space left" in held.order()["problem"]
+        assert held.ask(student, "answer", sent).status_code == 200
+    with room("hiring", {"rounds": 8}, out="room") as held:
+        assert held.view(student)["prompt"]["number"] == 1

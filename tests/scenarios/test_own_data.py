@@ -164,6 +164,11 @@ def test_files_of_one_person_each_are_pooled_even_where_people_answer_alike():
     assert abs(column(results, "favoritism")[0]) == pytest.approx(8 / 3)
 
 
+def test_full_width_letters_make_no_family_of_their_own():
+    table = student(3).assign(family=["\uff45qual", *["equal"] * 8])
+    assert set(analyze("matrix", table).decisions["family"]) == {"equal"}
+
+
 def test_one_person_is_too_few_to_test(case):
     for results in (analyze("matrix", student(3)), case("matrix-family-spelling.csv")):
         assert "too few to test" in results.finding and "No evidence" not in results.finding

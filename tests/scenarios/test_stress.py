@@ -16,6 +16,7 @@ from distributed import Client
 from intergroup.analysis.errors import InputError, Stopped
 from intergroup.scenarios import run
 from intergroup.scenarios.progress import Progress
+from intergroup.scenarios.store.folder import Folder
 
 SWEEP = {"b": "-2:2:32", "f_b": "0:1:16", "replicates": 1, "camps": False}
 
@@ -148,3 +149,25 @@ def test_ctrl_c_and_a_second_command(whole):
     ]
     run("opinion", out="out", **SWEEP)
     assert pd.read_csv("out/runs.csv")[: len(whole)].equals(whole)
+
+
+@pytest.mark.parametrize(
+    "words", [["boundary", "b=0:1", "agents=16", "steps=40", "--precision=0.05"], ["analyze", "hiring", "hires.csv"]]
+)
+def test_a_search_and_an_analysis_resume_after_a_full_disk_and_keep_out_a_second_writer(
+    words, command, data, monkeypatch
+):
+    def fsync(descriptor):
+        if parts("out"):
+            raise OSError(errno.ENOSPC, "full")
+
+    Path("hires.csv").write_bytes((data / "hiring-qwen72b-cot.csv").read_bytes())
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fsync)
+        patch.setattr(os, "_exit", sys.exit)
+        stopped = command(*words, "--out=out")
+    assert stopped.exit_code == 3 and "No space left" in stopped.output
+    with Folder("out").opened():
+        assert "another command is writing" in " ".join(command(*words, "--out=out").output.split())
+    assert command(*words, "--out=out").exit_code == command(*words, "--out=whole").exit_code == 0
+    assert pd.read_csv("out/runs.csv").equals(pd.read_csv("whole/runs.csv"))

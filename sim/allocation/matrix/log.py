@@ -11,7 +11,7 @@ import pandas as pd
 
 from ....analysis.errors import InputError
 from ....analysis.estimates import Undefined, mean_or_undefined
-from ....analysis.tables import flags, names, numbers, records, runs_of, whole_numbers
+from ....analysis.tables import flags, folded, names, numbers, records, runs_of, whole_numbers
 from ...log import Imported, Importer, Noted, respondents
 from .matrices import ARRANGEMENTS, COLUMNS, CONTEXTS, FAMILIES, PULLS
 
@@ -98,7 +98,7 @@ def imported(table: pd.DataFrame, source: str) -> list[Imported]:
     """The runs in a user's table, whose cells are text."""
     log = pd.DataFrame({"agent": names(table["agent"]), "column": whole_numbers(table, "column", source, 1, COLUMNS)})
     log["family"] = [
-        re.sub(r"[\W_]+", "_", name.casefold()).strip("_").removesuffix("_penalty") for name in table["family"]
+        re.sub(r"[\W_]+", "_", folded(name)).strip("_").removesuffix("_penalty") for name in table["family"]
     ]
     log["context"] = table["context"].str.casefold().str.replace(r"[\W_]", "", regex=True).map(SPELLINGS)
     fitting = log["context"].notna() & (log["context"].isin(ARRANGEMENTS) == log["family"].isin(list(PULLS)))
