@@ -29,7 +29,8 @@
                 @change="move(control, $event.target.value)">
           <option v-for="(text, value) in control.options" :value="value">{{ text }}</option>
         </select>
-        <input v-else inputmode="numeric" :value="settings.seed" @change="move(control, $event.target.value)">
+        <input v-else inputmode="numeric" :value="settings.seed"
+               @input="settings = { ...settings, seed: $event.target.value }" @change="move(control, $event.target.value)">
         <em v-if="isPending(control)">at Reset</em>
         <small v-if="control.hints[settings[control.name]]">{{ control.hints[settings[control.name]] }}</small>
       </label>

@@ -297,6 +297,7 @@ def test_four_phones_play_beside_the_projector_across_a_reload_and_a_kill(chromi
 
     projector.goto(server.projector)
     press(projector, "Reveal")
+    expect(button(projector, "Next")).to_be_visible()
     while not button(projector, "End the lesson").is_visible():
         title = projector.inner_text("h1")
         press(projector, "Next")
