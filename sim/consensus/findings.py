@@ -116,7 +116,8 @@ def _costs(record: Record) -> dict[int, dict[str, Estimate]]:
 
 
 def _remarks(rows: pd.DataFrame) -> list[str]:
-    names = [name for name in list(COSTS)[:3] if name in rows.index]
+    defined = rows.index[rows["estimate"].notna()]
+    names = [name for name in list(COSTS)[:3] if name in defined]
     costs = [f"{name.removesuffix('_ratio')} x {with_interval(rows.loc[name], 2)}" for name in names]
     return [f"Against hidden labels: {', '.join(costs)}."] if costs else []
 

@@ -47,6 +47,12 @@ def test_prejudice_splits_a_team_along_its_labels_and_costs_it_success(game):
     assert costs.ci_low["rounds_ratio"] > 1 > costs.estimate["success_ratio"] and "tokens_ratio" not in costs.index
 
 
+def test_a_cost_that_has_no_value_is_left_out_of_the_finding():
+    results = run("election", mind="random", labels=["hidden", "family"], max_rounds=1, replicates=3)
+    assert not results.runs["success"].any()
+    assert "Against hidden labels: rounds x 1.00." in results.finding
+
+
 def test_a_true_family_effect_is_found_under_false_labels():
     games = [Election("bayes", seed, b=2, labels="mislabeled") for seed in range(15)]
     for game in games:
