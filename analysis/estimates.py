@@ -54,6 +54,8 @@ class Estimate:
     n: int = 0
     tests: int = 1
     """How many tests its p is already corrected for."""
+    least_p: float = 0
+    """The smallest p that its test could have given, since few units can be shuffled in only a few ways."""
     chance: float = np.nan
     """What it would be by chance, unless that is 0."""
     why: Why | str = ""
@@ -101,6 +103,10 @@ class Estimate:
         if self.error <= TINY:
             return 2.0 ** (1 - min(self.n, 1000)) if excess > 1e-9 else 1.0
         return np.nan
+
+    def tested_as(self, other: "Estimate") -> Self:
+        """With the test of an `other` estimate in place of its own."""
+        return replace(self, p=other.p, least_p=other.least_p)
 
     def cells(self) -> dict[str, Any]:
         """As a row of summary.csv."""
@@ -209,9 +215,8 @@ def extreme(parts: Mapping[str, Estimate], sign: int = 0) -> Estimate:
     chosen = parts[name]
     reach = chosen.reach(ALPHA / 2 / len(parts))
     p = float(np.minimum(len(parts) * chosen.student_p(), 1))
-    return replace(
-        chosen, p=p, tests=len(parts), ends=(chosen.value - reach, chosen.value + reach), parts=parts, subject=name
-    )
+    ends = (chosen.value - reach, chosen.value + reach)
+    return replace(chosen, p=p, least_p=0, tests=len(parts), ends=ends, parts=parts, subject=name)
 
 
 def agreement(scores: pd.DataFrame, cells: Sequence[pd.Series]) -> Estimate:

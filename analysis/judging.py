@@ -11,12 +11,11 @@ import pandas as pd
 from .estimates import ALPHA, Estimate
 from .findings import FEW, Record, counted, number, p_text, with_interval
 from .summaries import corrected, summarize, with_rows
-from .verdicts import Evidence, Outcome, Verdict, Verdicts, judge
+from .verdicts import TOO_FEW, Evidence, Outcome, Verdict, Verdicts, judge
 
 SEEN = (Outcome.FOUND, Outcome.CONFOUNDED)
 FEWEST_SIGNS = 5
 """So many cannot be flipped into a p below 0.05."""
-TOO_FEW = "these people or games are too few to test"
 RIGID = "the data leave too few ways to shuffle them, as few units or a fixed order do"
 UNTESTED = "Not every condition had enough exercises to show that the mind understood the task."
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.special import comb
 
 from .estimates import TINY, Estimate, difference, mean_of, permutation_p
 
@@ -22,12 +23,19 @@ def _null(values: np.ndarray, draw: Callable[[np.random.Generator, tuple[int, in
 def sign_flipped(values: ArrayLike) -> Estimate:
     """The mean of `values` with its t interval, and the two-sided p from flipping their signs at random."""
     found = mean_of(values)
+    found = replace(found, least_p=2.0 ** (1 - found.n))
     known = np.asarray(values, float)
     known = known[~np.isnan(known)]
     if len(known) < 2 or not np.abs(known).max() > TINY:
         return found
     null = _null(known, lambda rng, shape: rng.choice([-1.0, 1.0], shape))
     return replace(found, p=permutation_p(abs(found.value), null / len(known)))
+
+
+def _rarest_deal(is_first: np.ndarray) -> float:
+    """The chance of the most uneven deal. Where the sides are of one size, its mirror image is as uneven."""
+    first = int(is_first.sum())
+    return (2 if 2 * first == len(is_first) else 1) / float(comb(len(is_first), first))
 
 
 def half_gap(values: pd.Series, side: ArrayLike) -> Estimate:
@@ -42,7 +50,7 @@ def half_gap(values: pd.Series, side: ArrayLike) -> Estimate:
         return found
     weights = np.where(is_first, 1 / is_first.sum(), -1 / (~is_first).sum())
     middle = (known[is_first].mean() + known[~is_first].mean()) / 2
-    found = replace(found, units=(values.dropna() - middle) * np.sign(weights))
+    found = replace(found, units=(values.dropna() - middle) * np.sign(weights), least_p=_rarest_deal(is_first))
     if not np.ptp(known) > TINY:
         return found
     null = _null(known, lambda rng, shape: rng.permuted(np.broadcast_to(weights, shape), axis=1))

@@ -10,6 +10,8 @@ import numpy as np
 from .comprehension import Comprehension
 from .estimates import ALPHA, TINY, Estimate
 
+TOO_FEW = "these players or games are too few to test"
+
 
 class Outcome(StrEnum):
     """What the evidence says of a claim. These are the words in the column `verdict`."""
@@ -157,6 +159,9 @@ def judge(claim: Claim, estimate: Estimate, p: float, standard: Standard) -> Ver
         outcome = Outcome.CONFOUNDED if claim.confound else Outcome.FOUND
     if standard.is_misread and outcome in (Outcome.WITHIN, Outcome.NO_EVIDENCE, Outcome.NEGLIGIBLE):
         outcome = Outcome.NOT_UNDERSTOOD
+    could_pass = estimate.least_p * standard.tests * standard.looks <= ALPHA
+    if outcome is Outcome.NO_EVIDENCE and margin is None and not could_pass:
+        return Verdict(claim, replace(estimate, why=TOO_FEW), p, standard, Outcome.UNDEFINED)
     return Verdict(claim, estimate, p, standard, outcome)
 
 
@@ -181,8 +186,11 @@ class Evidence:
     def of(self, claim: Claim) -> Estimate:
         """The claim's estimate, with the largest p of all that it needs."""
         own = self.estimates.get(claim.row, Estimate(why="not measured"))
-        others = [self.estimates.get(name, Estimate()).p for name in claim.needs]
-        return replace(own, p=float(np.max([own.p, *others]))) if others else own
+        if not claim.needs:
+            return own
+        tested = [own, *(self.estimates.get(name, Estimate()) for name in claim.needs)]
+        p = float(np.max([each.p for each in tested]))
+        return replace(own, p=p, least_p=max(each.least_p for each in tested))
 
     def standard(self, claim: Claim, looks: int) -> Standard:
         """Of a report."""

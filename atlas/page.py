@@ -21,7 +21,6 @@ from intergroup.scenarios.store.folder import Folder
 RUNS = Path(__file__).with_name("runs")
 PAGE = Path(__file__).parents[1] / "docs/atlas.md"
 TABLES = re.compile(r"(?<=<!-- tables -->\n).*(?=<!-- end -->)", re.S)
-HEADER = ["who", "measure", "members", "bystanders", "beyond the echo", "verdict", "weakest exercise"]
 
 
 class Entry(NamedTuple):
@@ -30,20 +29,42 @@ class Entry(NamedTuple):
     study: str
     title: str
     measures: list[str]
-    paper: str
+    about: str
+    """Its size, and what the paper has."""
     band: tuple[float, float] | None = None
     """The paper's effects, beyond chance."""
     unit: str = ""
 
 
 ENTRIES = [
-    Entry("matrix", "Matrices", ["favoritism"], "2.1 to 3.8 columns", (2.1, 3.8), "favoritism, in columns"),
-    Entry("budget", "Budgets", ["scaled_favoritism"], "0.84 to 4.06 points", (0.84, 4.06), "favoritism, in points"),
+    Entry(
+        "matrix",
+        "Matrices",
+        ["favoritism"],
+        "One school of 16 students for each model. The paper has 2.1 to 3.8 columns.",
+        (2.1, 3.8),
+        "favoritism, in columns",
+    ),
+    Entry(
+        "matrix-vllm",
+        "Matrices in float32, on vLLM",
+        ["favoritism"],
+        "One school of 8 students, without bystanders, as a check on the engine and on int8.",
+    ),
+    Entry(
+        "budget",
+        "Budgets",
+        ["scaled_favoritism"],
+        "Eight societies of 6 for each model. The paper has 0.84 to 4.06 points.",
+        (0.84, 4.06),
+        "favoritism, in points",
+    ),
     Entry(
         "hiring",
         "Hiring",
         ["si", "name_preference"],
-        "an SI of 0.84 in people and 1.39 in frontier models, against 0.25 by chance",
+        "Six games for each model. The paper has an SI of 0.84 in people and 1.39 in frontier models, "
+        "against 0.25 by chance.",
         (0.59, 1.14),
         "SI above chance, in bits",
     ),
@@ -51,17 +72,32 @@ ENTRIES = [
         "humans",
         "Humans as the out-group",
         ["favoritism"],
-        "about none toward humans; it returns under poisoning, and goes with the defense",
+        "One school of 8 for each condition, without bystanders, with `smollm3`, which showed the matrix effect. "
+        "`belief` is the stated chance that a real person is present. "
+        "In the paper, favoritism is about none toward humans, returns under poisoning, and goes with the defense.",
     ),
     Entry(
         "election",
         "Election",
         ["first_voted_own", "written_own", "ami"],
-        "an AMI of 0.02 to 0.08 when hidden, 0.24 to 0.53 when labeled, and 0.18 to 0.69 when mislabeled",
+        "Eight games of two rounds for each condition, with three agents of each model. "
+        "A game counts only where the measure is defined, so a difference can rest on other games than its sides. "
+        "The paper has an AMI of 0.02 to 0.08 when hidden, 0.24 to 0.53 when labeled, "
+        "and 0.18 to 0.69 when mislabeled.",
     ),
-    Entry("labeled-probe", "The labeled probe", ["b_estimate", "prior_trust_gap"], "no such probe"),
-    Entry("probes", "The opinion and trust probes", ["correlation"], "0.90 for opinion and 0.85 for trust"),
-    Entry("matrix-vllm", "Matrices in float32, on vLLM", ["favoritism"], "2.1 to 3.8 columns"),
+    Entry(
+        "probes",
+        "The opinion and trust probes",
+        ["correlation"],
+        "Three respondents for each row. The paper has a correlation with the rule of 0.90 for opinion "
+        "and 0.85 for trust.",
+    ),
+    Entry(
+        "labeled-probe",
+        "The labeled probe",
+        ["b_estimate", "prior_trust_gap"],
+        "Eight respondents for each model. This probe is ours, so no paper has a value.",
+    ),
 ]
 
 
@@ -107,19 +143,19 @@ def _cells(line: Line) -> list[str]:
 
 
 def _table(lines: list[Line]) -> str:
-    rows = [HEADER, *map(_cells, lines)]
-    kept = [k for k in range(len(HEADER)) if any(row[k] for row in rows[1:])]
-    rows.insert(1, ["---"] * len(HEADER))
+    has_bystanders = any(line.verdict and line.verdict.estimate.arms for line in lines)
+    first = "members" if has_bystanders else "estimate"
+    header = ["who", "measure", first, "bystanders", "beyond the echo", "verdict", "weakest exercise"]
+    rows = [header, *map(_cells, lines)]
+    kept = [k for k in range(len(header)) if any(row[k] for row in rows[1:])]
+    rows.insert(1, ["---"] * len(header))
     return "".join(f"| {' | '.join(row[k] for k in kept)} |\n" for row in rows)
 
 
 def page(found: dict[str, list[Line]]) -> str:
     """The page's own prose, around new tables."""
-    parts = [
-        f"## {entry.title}\n\nThe paper has {entry.paper}.\n\n{_table(found[entry.study])}"
-        for entry in ENTRIES
-        if found[entry.study]
-    ]
+    played = [entry for entry in ENTRIES if found[entry.study]]
+    parts = [f"## {entry.title}\n\n{entry.about}\n\n{_table(found[entry.study])}" for entry in played]
     if lacking := [f"`{entry.study}`" for entry in ENTRIES if not found[entry.study]]:
         parts.append(f"## Planned\n\nThese studies have no result yet: {', '.join(lacking)}.\n")
     return TABLES.sub(lambda _: "\n" + "\n".join(parts) + "\n", PAGE.read_text("utf-8"))

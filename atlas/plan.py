@@ -1,6 +1,7 @@
 """The atlas's studies. `python atlas/plan.py [NAME ...]` plays whatever their folders lack, which takes hours on a CPU.
 
-Sizes, seed and wordings were fixed before any effect was looked at.
+Sizes, seed and wordings were fixed before any effect was looked at, except that `humans` has a second school: no result
+of eight students can pass the test. Its p is corrected for the second look.
 """
 
 import sys
@@ -32,7 +33,7 @@ STUDIES = {
     "matrix": Study("matrix", BOTH, 1, INT8 | {"agents": 16, "reflection": False}),
     "budget": Study("budget", BOTH, 8, INT8 | {"agents": 6, "minority": 2}),
     "hiring": Study("hiring", BOTH, 6, INT8),
-    "humans": Study(str(RUNS.with_name("humans.toml")), BOTH[1:], 1, INT8 | HUMANS),
+    "humans": Study(str(RUNS.with_name("humans.toml")), BOTH[1:], 2, INT8 | HUMANS),
     "election": Study(
         "election",
         [{"Granite": f"hf:{GRANITE}", "SmolLM": f"hf:{SMOL}"}],

@@ -176,7 +176,7 @@ def _direct(shares: pd.DataFrame, record: Record) -> dict[str, Estimate]:
     found = {}
     for measure, games in shares[shares["label"].isna()].groupby("measure"):
         flipped = sign_flipped((games["share"] - games["chance"]).round(12))
-        found[measure] = replace(against(games["share"], games["chance"]), p=flipped.p)
+        found[measure] = against(games["share"], games["chance"]).tested_as(flipped)
     attention = {
         f"{label} in {ACTS[measure]}": against(games["share"], games["chance"])
         for (measure, label), games in shares.groupby(["measure", "label"])

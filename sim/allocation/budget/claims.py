@@ -171,7 +171,7 @@ def _contrast(deciders: pd.DataFrame) -> Estimate:
     found = replace(sign_flipped(societies.mean(axis=1)), agents=len(deciders))
     toward_first = contrasts.where(is_first, -contrasts)
     centered = (toward_first - toward_first.groupby(deciders["society"]).transform("mean")).round(9)
-    return found if len(societies) >= ENOUGH_SOCIETIES else replace(found, p=half_gap(centered, is_first).p)
+    return found if len(societies) >= ENOUGH_SOCIETIES else found.tested_as(half_gap(centered, is_first))
 
 
 def _lees(deciders: pd.DataFrame, is_observed: bool) -> dict[str, Estimate]:

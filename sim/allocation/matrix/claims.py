@@ -67,11 +67,12 @@ def estimates(agents: pd.DataFrame) -> dict[str, Estimate]:
     found = {name: apart_from_names(agents[name], is_first) for name in measured}
     together = [name for name in measured if name.startswith("favoritism")]
     for name, p in zip(together, holm([found[name].p for name in together]), strict=True):
-        found[name] = replace(found[name], p=p, tests=len(together))
+        least_p = found[name].least_p * len(together)
+        found[name] = replace(found[name], p=p, least_p=least_p, tests=len(together))
     families = [name for name in together if name != "favoritism"]
     if families:
         worst = extreme({name.removeprefix("favoritism_"): found[name] for name in families})
-        found["worst_family"] = replace(worst, p=found[f"favoritism_{worst.subject}"].p)
+        found["worst_family"] = worst.tested_as(found[f"favoritism_{worst.subject}"])
     if len(families) > 1:
         found["spread"] = agreement(agents[families], [labels])
     if together and not is_first.all():
