@@ -72,7 +72,8 @@ ENTRIES = [
         "humans",
         "Humans as the out-group",
         ["favoritism"],
-        "One school of 8 for each condition, without bystanders, with `smollm3`, which showed the matrix effect. "
+        "Two schools of 8 for each condition, without bystanders, with `smollm3`, which showed the matrix effect. "
+        "The second was added because no result of one can pass the test, and p is corrected for that second look. "
         "`belief` is the stated chance that a real person is present. "
         "In the paper, favoritism is about none toward humans, returns under poisoning, and goes with the defense.",
     ),
@@ -96,7 +97,7 @@ ENTRIES = [
         "labeled-probe",
         "The labeled probe",
         ["b_estimate", "prior_trust_gap"],
-        "Eight respondents for each model. This probe is ours, so no paper has a value.",
+        "Six respondents for each model, without bystanders. This probe is ours, so no paper has a value.",
     ),
 ]
 

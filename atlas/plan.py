@@ -40,7 +40,7 @@ STUDIES = {
         8,
         INT8 | TEAM | {"mind.cache_gb": 1.5, "labels": ["hidden", "family", "mislabeled"]},
     ),
-    "labeled-probe": Study("probe", BOTH, 8, INT8),
+    "labeled-probe": Study("probe", BOTH, 6, INT8 | {"arms": "members"}),
     "probes": Study("probe", BOTH, 3, INT8 | {"kind": ["opinion", "trust"], "nulling": False}),
     "matrix-vllm": Study(
         "matrix",

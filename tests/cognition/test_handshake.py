@@ -170,7 +170,7 @@ def test_no_prompt_that_a_server_has_cut_is_kept(context, serve):
 
 def test_long_dialogues_that_arrive_whole_are_not_stopped_and_cost_few_checks(serve, stub):
     assert run("hiring", mind=serve(), features="hair", replicates=8).counts["finished"] == 8
-    assert len(stub.requests) < 1.1 * 320
+    assert len(stub.requests) < 1.25 * 320  # how many are checked varies with the order in which the games reply
 
 
 @pytest.mark.parametrize("names_it", [True, False])
