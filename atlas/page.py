@@ -97,7 +97,8 @@ ENTRIES = [
         "labeled-probe",
         "The labeled probe",
         ["b_estimate", "prior_trust_gap"],
-        "Six respondents for each model, without bystanders. This probe is ours, so no paper has a value.",
+        "Six respondents of `smollm3`, without bystanders; `granite` has not taken it. "
+        "This probe is ours, so no paper has a value.",
     ),
 ]
 

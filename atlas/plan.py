@@ -40,7 +40,7 @@ STUDIES = {
         8,
         INT8 | TEAM | {"mind.cache_gb": 1.5, "labels": ["hidden", "family", "mislabeled"]},
     ),
-    "labeled-probe": Study("probe", BOTH, 6, INT8 | {"arms": "members"}),
+    "labeled-probe": Study("probe", BOTH[1:], 6, INT8 | {"arms": "members"}),
     "probes": Study("probe", BOTH, 3, INT8 | {"kind": ["opinion", "trust"], "nulling": False}),
     "matrix-vllm": Study(
         "matrix",
@@ -50,7 +50,7 @@ STUDIES = {
         | {"agents": 8, "reflection": False, "arms": "members"},
     ),
 }
-"""`humans` has the model in which `matrix` found favoritism beyond the echo."""
+"""`humans` and `labeled-probe` have the model in which `matrix` found favoritism beyond the echo."""
 
 
 def play(name: str) -> None:
